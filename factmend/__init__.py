@@ -1,0 +1,1 @@
+"""factmend: a knowledge editing engine."""

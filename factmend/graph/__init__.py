@@ -1,0 +1,1 @@
+"""Facts, commits and snapshots, and the stores that keep them."""
