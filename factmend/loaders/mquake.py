@@ -1,0 +1,259 @@
+"""MQuAKE: its cases, the unedited facts that they rest on, and their edits."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from factmend.errors import InputError
+from factmend.graph.rows import AnyRow, EntityRow, Name, Op, RelationRow, Row
+from factmend.graph.values import Literal
+from factmend.loaders.jsonstream import json_objects
+from factmend.loaders.text import clean_text
+from factmend.loaders.textfile import TextFile
+
+Aliases = Mapping[str, tuple[str, ...]]
+
+
+class Triple(NamedTuple):
+    """A fact or an edit. Labels are not unique in MQuAKE, so each part has its id too."""
+
+    subject: Name
+    relation: Name
+    object: Name
+
+
+class Wording(NamedTuple):
+    """How an edit is put into words, with `{}` for its subject. Either may be empty."""
+
+    statement: str
+    question: str
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """One multi-hop question in several wordings, with its path before and after its edits.
+
+    `answers` and `new_answers` hold the answer and then its aliases. `wordings` has one entry for
+    each of `edits`. `aliases` pairs entity ids with the further names that this case gives them.
+    """
+
+    id: int
+    line: int
+    questions: tuple[str, ...]
+    answers: tuple[str, ...]
+    new_answers: tuple[str, ...]
+    path: tuple[Triple, ...]
+    new_path: tuple[Triple, ...]
+    edits: tuple[Triple, ...]
+    wordings: tuple[Wording, ...] = ()
+    aliases: tuple[tuple[str, tuple[str, ...]], ...] = ()
+
+
+def is_case(record: Mapping[str, object]) -> bool:
+    """Whether a JSON object is meant as a case. CounterFact too has `requested_rewrite`."""
+    return len(record.keys() & {"requested_rewrite", "new_single_hops", "orig"}) >= 2
+
+
+def read_cases(path: str | os.PathLike[str]) -> Iterator[Case]:
+    """Stream the validated cases of a file."""
+    file = TextFile.at(path)
+    return _cases(json_objects(file), file.name)
+
+
+def case_rows(
+    records: Iterable[tuple[int, Mapping[str, object]]], file: str, edits: bool
+) -> Iterator[AnyRow]:
+    """The edits, or else the unedited facts, of JSON objects that come with their lines."""
+    return (edit_rows if edits else fact_rows)(_cases(records, file), file)
+
+
+def alias_table(cases: Iterable[Case]) -> dict[str, tuple[str, ...]]:
+    """The data set's aliases by entity id, in the order in which they first appear."""
+    table: dict[str, dict[str, None]] = {}
+    for case in cases:
+        for entity, aliases in case.aliases:
+            table.setdefault(entity, {}).update(dict.fromkeys(aliases))
+    return {entity: tuple(aliases) for entity, aliases in table.items()}
+
+
+def fact_rows(cases: Iterable[Case], file: str) -> Iterator[AnyRow]:
+    """Each unedited fact once: the old paths, and the hops of new paths that are not edits."""
+    cases = list(cases)
+    facts = [
+        (triple, case.line)
+        for case in cases
+        for triple in (*case.path, *(hop for hop in case.new_path if hop not in case.edits))
+    ]
+    yield from _rows(facts, None, alias_table(cases), file)
+
+
+def edit_rows(cases: Iterable[Case], file: str, aliases: Aliases | None = None) -> Iterator[AnyRow]:
+    """Each edit once, with its relation's wordings and its entities' aliases, and nothing else."""
+    cases = list(cases)
+    relations: dict[str, RelationRow] = {}
+    for case in cases:
+        for edit, wording in zip(case.edits, case.wordings, strict=False):
+            name = edit.relation
+            known = relations.get(name.id) or RelationRow(name, file=file, line=case.line)
+            relations[name.id] = known._replace(
+                statement=known.statement or wording.statement,
+                question=known.question or wording.question,
+            )
+    yield from relations.values()
+    edits = [(edit, case.line) for case in cases for edit in case.edits]
+    yield from _rows(edits, Op.SET, alias_table(cases) if aliases is None else aliases, file)
+
+
+def _rows(
+    triples: Iterable[tuple[Triple, int]], op: Op | None, aliases: Aliases, file: str
+) -> Iterator[AnyRow]:
+    seen: set[tuple[str, ...]] = set()
+    named: set[str] = set()
+    for triple, line in triples:
+        if _ids(triple) in seen:
+            continue
+        seen.add(_ids(triple))
+        for entity in (triple.subject, triple.object):
+            if entity.id not in named and aliases.get(entity.id):
+                named.add(entity.id)
+                yield EntityRow(entity, aliases[entity.id], file, line)
+        yield Row(*triple, op, file=file, line=line)
+
+
+def _ids(triple: Triple) -> tuple[str, ...]:
+    return tuple(name.id for name in triple)
+
+
+class _Field(NamedTuple):
+    """A part of a case's JSON, which knows where it is so that an error can say."""
+
+    value: object
+    name: str
+    file: str
+    line: int
+
+    def error(self, problem: str) -> InputError:
+        return InputError(self.file, self.line, f"in this MQuAKE case, {self.name} {problem}.")
+
+    def get(self, key: str, default: object = None) -> "_Field":
+        if not isinstance(self.value, Mapping):
+            raise self.error("must be an object")
+        value = self.value.get(key)
+        name = f"{self.name}.{key}" if self.name else key
+        field = _Field(default if value is None else value, name, self.file, self.line)
+        if field.value is None:
+            raise field.error("is missing")
+        return field
+
+    def items(self, length: int | None = None) -> list["_Field"]:
+        if not isinstance(self.value, list):
+            raise self.error("must be a list")
+        if length is not None and len(self.value) != length:
+            raise self.error(f"must have {length} items, not {len(self.value)}")
+        return [
+            _Field(item, f"{self.name}[{place}]", self.file, self.line)
+            for place, item in enumerate(self.value)
+        ]
+
+    def filled_items(self) -> list["_Field"]:
+        if items := self.items():
+            return items
+        raise self.error("is empty")
+
+    def text(self) -> str:
+        if not isinstance(self.value, str | Literal):
+            raise self.error("must be a string")
+        return clean_text(str(self.value), self.name, self.file, self.line)
+
+    def filled_text(self) -> str:
+        if text := self.text():
+            return text
+        raise self.error("is empty")
+
+
+def _cases(records: Iterable[tuple[int, Mapping[str, object]]], file: str) -> Iterator[Case]:
+    lines: dict[int, int] = {}
+    for line, record in records:
+        case = _case(_Field(record, "", file, line))
+        if case.id in lines:
+            cause = f"case_id {case.id} is also on line {lines[case.id]}; give each case its own."
+            raise InputError(file, line, cause)
+        lines[case.id] = line
+        yield case
+
+
+def _case(case: _Field) -> Case:
+    number = case.get("case_id")
+    if not isinstance(number.value, str | Literal) or not re.fullmatch(r"\d{1,18}", number.text()):
+        raise number.error("must be a whole number")
+    orig = case.get("orig")
+    path, new_path = _path(orig, "triples"), _path(orig, "new_triples")
+    answers, new_answers = _answers(case, "answer"), _answers(case, "new_answer")
+    edited = orig.get("edit_triples").filled_items()
+    rewrites = case.get("requested_rewrite").items(len(edited))
+    aliases = [
+        *_hop_aliases(case.get("single_hops"), path),
+        (path[-1].object.id, answers[1:]),
+        *_hop_aliases(case.get("new_single_hops"), new_path),
+        (new_path[-1].object.id, new_answers[1:]),
+    ]
+    return Case(
+        id=int(number.text()),
+        line=case.line,
+        questions=tuple(item.filled_text() for item in case.get("questions").filled_items()),
+        answers=answers,
+        new_answers=new_answers,
+        path=path,
+        new_path=new_path,
+        edits=tuple(_edit(*pair, new_path + path) for pair in zip(edited, rewrites, strict=True)),
+        wordings=tuple(map(_wording, rewrites)),
+        aliases=tuple(dict.fromkeys(pair for pair in aliases if pair[1])),
+    )
+
+
+def _three(triple: _Field) -> tuple[str, ...]:
+    return tuple(part.filled_text() for part in triple.items(3))
+
+
+def _path(orig: _Field, key: str) -> tuple[Triple, ...]:
+    hops = orig.get(key).filled_items()
+    labelled = orig.get(f"{key}_labeled").items(len(hops))
+    return tuple(
+        Triple(*map(Name, _three(labels), _three(ids)))
+        for labels, ids in zip(labelled, hops, strict=True)
+    )
+
+
+def _answers(holder: _Field, key: str) -> tuple[str, ...]:
+    aliases = (alias.text() for alias in holder.get(f"{key}_alias", []).items())
+    return (holder.get(key).filled_text(), *filter(None, aliases))
+
+
+def _hop_aliases(hops: _Field, path: tuple[Triple, ...]) -> Iterator[tuple[str, tuple[str, ...]]]:
+    for hop, triple in zip(hops.items(len(path)), path, strict=True):
+        yield triple.object.id, _answers(hop, "answer")[1:]
+
+
+def _edit(edited: _Field, rewrite: _Field, hops: tuple[Triple, ...]) -> Triple:
+    """An edit is given by ids alone. Its labels are on the new path, or else in its rewrite."""
+    subject, relation, target = ids = _three(edited)
+    if rewrite.get("relation_id", relation).text() != relation:
+        raise rewrite.error(f"has another relation than {edited.name}")
+    for hop in hops:
+        if _ids(hop) == ids:
+            return hop
+    return Triple(
+        Name(rewrite.get("subject").filled_text(), subject),
+        next((hop.relation for hop in hops if hop.relation.id == relation), Name(id=relation)),
+        Name(rewrite.get("target_new").get("str").filled_text(), target),
+    )
+
+
+def _wording(rewrite: _Field) -> Wording:
+    statement = rewrite.get("prompt").text()
+    subject = rewrite.get("subject").filled_text()
+    question = rewrite.get("question", "").text().replace(subject, "{}")
+    # A subject that is absent, or is also a word of the question, leaves no usable template.
+    return Wording(*(text if text.count("{}") == 1 else "" for text in (statement, question)))
