@@ -7,7 +7,7 @@ from functools import lru_cache
 from factmend.errors import InputError
 from factmend.graph.rows import Name, Op, Row
 from factmend.graph.values import Kind, Literal, as_date, as_literal
-from factmend.loaders.text import clean_text, quoted
+from factmend.loaders.text import clean_cells, quoted
 
 COLUMNS = (
     "subject",
@@ -28,6 +28,8 @@ _BY_LETTERS = {column.replace("_", ""): column for column in COLUMNS}
 _SPACING = re.compile(r"[\s_\-\ufeff\u200b]+")
 _OPS = {op.value: op for op in Op}
 _KINDS = {kind.value: kind for kind in Kind}
+# A named tuple's own constructor runs in Python, which shows when there are millions of rows.
+_new = tuple.__new__
 _DECLARED_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,4})?")
 
 
@@ -50,10 +52,9 @@ def typed_value(text: str, kind: Kind) -> Name | Literal | None:
 
 def row_from_cells(cells: Sequence[str], edits: bool, file: str, line: int) -> Row:
     """Validate one row, given as a cell for each of `COLUMNS`. Every table's rows pass here."""
-    subject, relation, text, subject_id, relation_id, object_id, source, note, kind, op, old = [
-        cell and clean_text(cell, column, file, line)
-        for column, cell in zip(COLUMNS, cells, strict=True)
-    ]
+    subject, relation, text, subject_id, relation_id, object_id, source, note, kind, op, old = (
+        clean_cells(cells, COLUMNS, file, line)
+    )
     if not (subject or subject_id):
         raise InputError(file, line, "the row has no subject; fill in subject or subject_id.")
     if not (relation or relation_id):
@@ -68,17 +69,17 @@ def row_from_cells(cells: Sequence[str], edits: bool, file: str, line: int) -> R
     elif kind:
         value = _declared_object(text, object_id, kind, file, line)
     elif object_id:
-        value = Name(text, object_id)
+        value = _new(Name, (text, object_id))
     else:
-        value = as_literal(text) or Name(text)
+        value = as_literal(text) or _new(Name, (text, ""))
 
     old_value = None
     if old:
         # The old value is most likely of the new one's kind, but "unknown" may give way to a date.
         declared = typed_value(old, _KINDS[kind.lower()]) if kind else None
         old_value = declared or as_literal(old) or Name(old)
-    slot = Name(subject, subject_id), Name(relation, relation_id)
-    return Row(*slot, value, action, old_value, source, note, file, line)
+    whose, which = _new(Name, (subject, subject_id)), _new(Name, (relation, relation_id))
+    return _new(Row, (whose, which, value, action, old_value, source, note, file, line))
 
 
 def _op(op: str, old: str, edits: bool, file: str, line: int) -> Op | None:

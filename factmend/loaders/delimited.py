@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from factmend.errors import InputError
+from factmend.loaders.columns import MAX_COLUMNS
 from factmend.loaders.text import MAX_TEXT
 from factmend.loaders.textfile import MAX_LINE
 
@@ -38,8 +39,8 @@ def split_row(
             raise InputError(file, line, f"a cell goes on after its closing quote; {_HOW_TO_QUOTE}")
         else:
             text += _rest_of_cell(more, len(text) - opening, file, line)
-            if len(text) > MAX_LINE:
-                cause = f"the row is longer than {MAX_LINE:,} characters; shorten it."
+            if len(text) > MAX_LINE or len(cells) > MAX_COLUMNS:
+                cause = f"the row is over {MAX_LINE:,} characters or {MAX_COLUMNS:,} cells; cut it."
                 raise InputError(file, line, cause)
             continue
         if end != separator:

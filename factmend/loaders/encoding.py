@@ -29,7 +29,7 @@ _WORD = re.compile(rb'[^\s,;":]+')
 # What other encodings look like when read as Windows-1252: a run of accented letters, or a sign
 # or a capital in the middle of a word.
 _NOT_WESTERN = re.compile(
-    r"[^\x00-\x7f\xa0]{4}|[a-z][À-ÖØ-ÞŠŒŽŸ]|[ƒˆ‡˜¤¦¨¬¯¸][A-Za-z]|[A-Za-z][ƒˆ‡˜¤¦¨¬¯¸]"
+    r"[^\x00-\x7f\xa0]{4}|[a-z][À-ÖØ-ÞŠŒŽŸ]|Ÿ[a-z]|[ƒˆ‡˜¤¦¨¬¯¸][A-Za-z]|[A-Za-z][ƒˆ‡˜¤¦¨¬¯¸]"
     r"|[£¥©®±²³µ¶¹¼½¾‰†][a-zß-ÿ]{2}|[A-Za-z][£¥§©±²³µ¶¹¼½¾‰†‹›¿¡][a-z]"
 )
 

@@ -17,7 +17,7 @@ from factmend.loaders.textfile import TextFile
 MAX_OBJECT = 1_000_000
 MAX_NESTING = 32
 
-_SPACE = re.compile(r"[\s\ufeff\x1a]*")
+_SPACE = re.compile(r"[\s\ufeff\x1a]+")
 _CUT_SHORT = "the file ends in the middle of its JSON; check that it was saved whole."
 _TOO_DEEP = f"the JSON is nested more than {MAX_NESTING} levels deep; flatten it."
 _TOO_LONG = (
@@ -82,7 +82,7 @@ class _Cursor:
                 more = self._stream.read(2 * MAX_OBJECT)
                 self._text, self._at, self._ended = self._text[self._at :] + more, 0, not more
             space = _SPACE.match(self._text, self._at)
-            if not space or not space[0]:
+            if not space:
                 return self._text[self._at : self._at + 1]
             self._move(space.end())
 

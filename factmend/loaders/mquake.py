@@ -186,7 +186,8 @@ def _cases(records: Iterable[tuple[int, Mapping[str, object]]], file: str) -> It
 
 def _case(case: _Field) -> Case:
     number = case.get("case_id")
-    if not isinstance(number.value, str | Literal) or not re.fullmatch(r"\d{1,18}", number.text()):
+    digits = re.fullmatch(r"([0-9]{1,18})(\.0+)?", str(number.value))
+    if not digits:
         raise number.error("must be a whole number")
     orig = case.get("orig")
     path, new_path = _path(orig, "triples"), _path(orig, "new_triples")
@@ -200,7 +201,7 @@ def _case(case: _Field) -> Case:
         (new_path[-1].object.id, new_answers[1:]),
     ]
     return Case(
-        id=int(number.text()),
+        id=int(digits[1]),
         line=case.line,
         questions=tuple(item.filled_text() for item in case.get("questions").filled_items()),
         answers=answers,

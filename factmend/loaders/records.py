@@ -9,6 +9,7 @@ from factmend.errors import InputError
 from factmend.graph.rows import AnyRow, IgnoredColumn, Row
 from factmend.graph.values import Literal
 from factmend.loaders.columns import COLUMNS, MAX_COLUMNS, column_named, row_from_cells
+from factmend.loaders.spellings import with_spelling_notice
 from factmend.loaders.text import MAX_TEXT, clean_text, quoted
 
 _RECORDS = "records"
@@ -34,6 +35,12 @@ def record_rows(
     records: Iterable[tuple[int, Mapping[str, object]]], file: str, edits: bool
 ) -> Iterator[AnyRow]:
     """The rows of records that come with their lines. A list as the object gives a row a value."""
+    return with_spelling_notice(_rows(records, file, edits))
+
+
+def _rows(
+    records: Iterable[tuple[int, Mapping[str, object]]], file: str, edits: bool
+) -> Iterator[AnyRow]:
     ignored: set[str] = set()
     for line, record in records:
         values, others = _sort_keys(record, file, line)

@@ -9,11 +9,14 @@ from factmend.errors import InputError
 from factmend.graph.rows import AnyRow, IgnoredColumn, Notice
 from factmend.loaders.columns import COLUMNS, MAX_COLUMNS, column_named, row_from_cells
 from factmend.loaders.delimited import split_row
+from factmend.loaders.spellings import with_spelling_notice
 from factmend.loaders.text import clean_text, quoted
 from factmend.loaders.textfile import TextFile
 
 MAX_HEADER_LINE = 100
 _SEPARATORS = ",\t;|"
+# Spaces, a byte-order mark, and the end-of-file mark that DOS tools append.
+_FILLER = " \t\n\xa0\ufeff\x1a"
 
 
 class _Header(NamedTuple):
@@ -30,6 +33,10 @@ def looks_like_table(head: str) -> bool:
 
 def read_table(file: TextFile, edits: bool) -> Iterator[AnyRow]:
     """Stream the rows of a table."""
+    return with_spelling_notice(_rows(file, edits))
+
+
+def _rows(file: TextFile, edits: bool) -> Iterator[AnyRow]:
     lines = file.lines()
     header = _find_header(lines)
     if header is None:
@@ -71,7 +78,7 @@ def _find_header(lines: Iterator[tuple[int, str]]) -> _Header | None:
         if hint[:4].lower() == "sep=" and len(hint) > 4 and hint[4] != '"':
             separators = hint[4] + _SEPARATORS
             continue
-        for separator in separators:
+        for separator in separators if "subject" in text.lower() else "":
             try:
                 cells = split_row(text, separator, iter(()), "", line)
             except InputError:
@@ -79,7 +86,7 @@ def _find_header(lines: Iterator[tuple[int, str]]) -> _Header | None:
             named = set(map(column_named, cells[: MAX_COLUMNS + 1]))
             if named & {"subject", "subject_id"} and named & {"relation", "relation_id"}:
                 return _Header(line, separator, cells, titles)
-        titles += any(map(str.isalnum, text))
+        titles += bool(text.strip(separators + _FILLER))
     return None
 
 
@@ -106,12 +113,13 @@ def _body(
     # Where the last column may be empty, an unquoted separator in a cell also gives a row that
     # ends in spare empty cells. Only a habit of the whole file shows that they are harmless.
     last_is_optional = column_named(headings[-1]) not in COLUMNS[:3]
-    usual = len(header.cells)
+    usual, last = len(header.cells), header.cells[-1]
     first_usual = first_long = first_short = 0
     for line, text in lines:
         cells = split_row(text, separator, lines, file, line)
         count = len(cells)
-        if not "".join(cells).strip(" \t\n\xa0\x1a\ufeff") or _repeats(cells, header.cells):
+        blank = not cells[0].strip(_FILLER) and not "".join(cells).strip(_FILLER)
+        if blank or (cells[-1] == last and _repeats(cells, header.cells)):
             continue
         if count < width:
             if count == 1 and text.lstrip().startswith("#"):
@@ -133,7 +141,7 @@ def _body(
 
 def _repeats(cells: list[str], header: list[str]) -> bool:
     """Whether this is the header again, as it is where files were joined."""
-    return cells[-1] == header[-1] and [cells[0].lstrip("\ufeff"), *cells[1:]] == header
+    return [cells[0].lstrip("\ufeff"), *cells[1:]] == header
 
 
 def _too_many(separator: str) -> str:

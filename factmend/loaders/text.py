@@ -1,6 +1,7 @@
 """Trimming and checking one piece of a user's text."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 from factmend.errors import InputError
 
@@ -24,6 +25,14 @@ def clean_text(text: str, what: str = "text", file: str = "", line: int = 0) -> 
         cause = f"the {what} holds half of a Unicode character (U+{ord(half[0]):04X}); remove it."
         raise InputError(file, line, cause)
     return text.strip(_PADDING).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def clean_cells(cells: Sequence[str], names: Sequence[str], file: str, line: int) -> Iterable[str]:
+    """`clean_text` for each cell of a row, with one check for all where none is unusual."""
+    whole = "".join(cells)
+    if len(whole) <= MAX_TEXT and whole.isprintable():
+        return map(str.strip, cells)
+    return [clean_text(*pair, file, line) for pair in zip(cells, names, strict=True)]
 
 
 def quoted(text: str) -> str:
