@@ -17,3 +17,7 @@ class InputError(FactmendError):
     def __str__(self) -> str:
         place = f"{self.file}, line {self.line}" if self.line else self.file
         return f"{place}: {self.cause}" if place else self.cause
+
+
+class ModelError(FactmendError):
+    """A model cannot be loaded or used."""

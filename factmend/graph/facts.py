@@ -1,0 +1,51 @@
+"""Facts as users see them: with labels in place of keys, and with where they came from."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from factmend.graph.records import Entity, Relation
+from factmend.graph.values import Literal
+
+Value = Entity | Literal
+
+
+class Origin(StrEnum):
+    """The ranks of knowledge, highest first."""
+
+    EDIT = "edit"
+    GRAPH = "graph"
+    PASSAGE = "passage"
+    MODEL = "model"
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """One value of one slot. `source` is the row's own, or else its batch's name."""
+
+    subject: Entity
+    relation: Relation
+    object: Value
+    origin: Origin
+    commit: str | None = None
+    source: str = ""
+    note: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.subject} — {self.relation} → {self.object}"
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """A slot whose facts differ between two versions."""
+
+    subject: Entity
+    relation: Relation
+    before: tuple[Fact, ...]
+    after: tuple[Fact, ...]
+
+    def __str__(self) -> str:
+        old, new = (
+            ", ".join(str(fact.object) for fact in facts) or "(nothing)"
+            for facts in (self.before, self.after)
+        )
+        return f"{self.subject} — {self.relation}: {old} → {new}"

@@ -1,0 +1,48 @@
+"""When two spellings are one name.
+
+Derived ids and the name index are stored, so a change to these rules needs a migration.
+"""
+
+import re
+import unicodedata
+from urllib.parse import unquote
+
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+# Accents of Latin, Greek and Cyrillic only: in other scripts a mark makes another word.
+_NOT_TELLING = re.compile(r"[\u0300-\u036f\s.,'\"‘’“”«»\-‐‑–—]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
+
+
+def normalise(name: str) -> str:
+    """The form in which names are the same: whatever the case, spacing or Unicode form."""
+    if not name.isascii():
+        name = unicodedata.normalize("NFKC", _INVISIBLE.sub("", name)).replace("’", "'")
+    return " ".join(name.casefold().replace("_", " ").split()) or name
+
+
+def relation_words(name: str) -> str:
+    """A relation's name as plain words: `reports_to` and `reportsTo` give `reports to`."""
+    return normalise(_CAMEL_HUMP.sub(" ", name))
+
+
+def fold(name: str) -> str:
+    """A looser form, for questions: also without accents, punctuation or a leading "the"."""
+    plain = normalise(name)
+    bare = plain.removeprefix("the ")
+    if not bare.isascii():
+        bare = unicodedata.normalize("NFD", bare)
+    return _NOT_TELLING.sub("", bare) or plain
+
+
+def derived_id(normalised: str) -> str:
+    """The id of something that was given only a name."""
+    return f"name:{normalised}"
+
+
+def label_from_id(id: str) -> str:
+    """A stand-in label for something that was given only an id: the last part of an IRI."""
+    if "://" not in id and not id.startswith("urn:"):
+        return id
+    last = re.split(r"[/#]" if "://" in id else ":", id.rstrip("/#:"))[-1]
+    words = unquote(last).replace("_", " ").strip()
+    return words if words and words.isprintable() else id

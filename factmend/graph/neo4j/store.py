@@ -1,0 +1,146 @@
+"""The store's reads in Cypher. Each is a seek in one index, whatever the size of the graph."""
+
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from functools import partial
+from typing import Any
+
+from factmend.graph.commits import Commit, Lanes
+from factmend.graph.neo4j.addresses import END, Addresses, position
+from factmend.graph.neo4j.migrations import MIGRATIONS, migrate, stored_version
+from factmend.graph.neo4j.server import Server
+from factmend.graph.neo4j.writer import Neo4jWriter
+from factmend.graph.records import State, decode
+from factmend.graph.store import PAGE
+
+NO_LIMIT = 2**31 - 1
+
+
+def _newest(address: str, record: str) -> str:
+    """Binds `record` to a key's newest record in each lane, and `{record}_lane` to that lane."""
+    return f"""
+UNWIND $lanes AS {record}_lane
+WITH *, {address} + {record}_lane.first AS {record}_from,
+        {address} + {record}_lane.last AS {record}_to
+CALL ({record}_from, {record}_to) {{
+    MATCH ({record}:FactmendRecord) USING INDEX SEEK {record}:FactmendRecord(address)
+    WHERE {record}.address > {record}_from AND {record}.address <= {record}_to
+    RETURN {record} ORDER BY {record}.address DESC LIMIT 1
+}}
+"""
+
+
+_ROW = "[r_lane.depth, r.key, r.state]"
+READ = f"UNWIND $addresses AS address {_newest('address', 'r')} RETURN collect({_ROW})"
+READ_AND_FOLLOW = f"""
+UNWIND $addresses AS address {_newest("address", "r")}
+WITH collect({_ROW}) AS rows, collect(r.names) AS named
+CALL (named) {{
+    UNWIND named AS names UNWIND names AS name WITH DISTINCT name {_newest("name", "e")}
+    RETURN collect([e_lane.depth, e.key, e.state]) AS entities
+}}
+RETURN rows + entities
+"""
+FIND = f"""
+UNWIND $addresses AS term
+MATCH (t:FactmendTerm) USING INDEX SEEK t:FactmendTerm(address) WHERE t.address STARTS WITH term
+WITH DISTINCT t.target AS address {_newest("address", "r")}
+RETURN collect({_ROW})
+"""
+
+
+def _range(label: str, index: str, column: str, order: str = "") -> str:
+    return f"""
+MATCH (n:{label}) USING INDEX SEEK n:{label}({index})
+WHERE n.{index} > $after AND n.{index} < $end
+RETURN n.{index}, n.{column} ORDER BY n.{index} {order} LIMIT $limit
+"""
+
+
+class Neo4jStore:
+    def __init__(self, url: str, graph: str, database: str | None, auth: Any) -> None:
+        self._server = Server(url, database, auth)
+        self._addresses = Addresses(graph)
+        try:
+            if 0 < stored_version(self._server) < len(MIGRATIONS):
+                migrate(self._server)
+        except BaseException:
+            self._server.close()
+            raise
+
+    def head(self, branch: str) -> Commit | None:
+        cypher = "MATCH (b:FactmendBranch {address: $address}) RETURN b.commit"
+        return self._one_commit(cypher, branch)
+
+    def commit(self, id: str) -> Commit | None:
+        return self._one_commit("MATCH (c:FactmendCommit {address: $address}) RETURN c.body", id)
+
+    def commits(
+        self, lane: int, last: int, *, limit: int | None = None, name: str | None = None
+    ) -> list[Commit]:
+        index = "position" if name is None else "batch"
+        prefix = self._addresses.graph if name is None else self._addresses.text(name)
+        rows = self._server.read(
+            _range("FactmendCommit", index, "body", "DESC"),
+            after=prefix + position(lane, 0),
+            end=prefix + position(lane, last + 1),
+            limit=NO_LIMIT if limit is None else min(limit, NO_LIMIT),
+        )
+        return [Commit.decode(body) for _, body in rows]
+
+    def read(self, lanes: Lanes, keys: Collection[str], *, follow: bool) -> dict[str, State]:
+        addresses = [self._addresses.key(key) for key in keys if len(key) > 1]
+        return self._states(READ_AND_FOLLOW if follow else READ, lanes, addresses)
+
+    def find(self, lanes: Lanes, terms: Collection[str]) -> dict[str, State]:
+        return self._states(FIND, lanes, [self._addresses.text(term) for term in terms])
+
+    def keys(self, prefix: str) -> Iterator[list[str]]:
+        after = self._addresses.key(prefix)
+        cypher, end = _range("FactmendRecord", "address", "key"), after + END
+        while rows := self._server.read(cypher, after=after, end=end, limit=PAGE):
+            yield list(dict.fromkeys(key for _, key in rows))
+            if len(rows) < PAGE:
+                return
+            # Past the last key's other versions, so that no key comes twice.
+            after = self._addresses.key(rows[-1][1]) + END
+
+    def changed(self, lane: int, after: int, last: int) -> Iterator[list[str]]:
+        start, end = (self._addresses.commit(lane, number + 1) for number in (after, last))
+        cypher = _range("FactmendRecord", "position", "key")
+        while rows := self._server.read(cypher, after=start, end=end, limit=PAGE):
+            yield [key for _, key in rows]
+            if len(rows) < PAGE:
+                return
+            start = rows[-1][0]
+
+    @contextmanager
+    def write(self, branch: str) -> Iterator[Neo4jWriter]:
+        migrate(self._server)
+        read = partial(self.read, follow=False)
+        with closing(Neo4jWriter(self._server, self._addresses, branch, read)) as writer:
+            writer.clear_staged()
+            yield writer
+
+    def close(self) -> None:
+        self._server.close()
+
+    def _one_commit(self, cypher: str, name: str) -> Commit | None:
+        # From the leader: its bookmark then holds back any follower until it has that commit.
+        rows = self._server.on_leader(cypher, address=self._addresses.text(name))
+        return Commit.decode(rows[0][0]) if rows and rows[0][0] else None
+
+    def _states(self, cypher: str, lanes: Lanes, addresses: list[str]) -> dict[str, State]:
+        if not lanes or not addresses:
+            return {}
+        (result,) = self._server.read(cypher, addresses=addresses, lanes=lane_bounds(lanes))
+        # The nearest lane comes last, so that its record is the one that stays.
+        texts = {key: text for _, key, text in sorted(result[0], reverse=True)}
+        return {k: state for k, text in texts.items() if (state := decode(k, text)) is not None}
+
+
+def lane_bounds(lanes: Lanes) -> list[dict[str, object]]:
+    return [
+        {"depth": depth, "first": position(lane, 0), "last": position(lane, last)}
+        for depth, (lane, last) in enumerate(lanes)
+    ]

@@ -1,0 +1,184 @@
+"""Records: the whole state of one key, and how it is stored.
+
+A key is one letter for its kind, then an id. A value is written the same way, so an entity's key
+is also the value that points to it.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from factmend.graph.names import fold
+from factmend.graph.rows import Op
+from factmend.graph.values import Kind, Literal
+
+ENTITY, RELATION, SLOT = "e", "r", "s"
+SEPARATOR = "\x1f"
+EDITED = "edited"
+
+_LETTERS = {Kind.TEXT: "t", Kind.NUMBER: "n", Kind.DATE: "d"}
+_KINDS = {letter: kind for kind, letter in _LETTERS.items()}
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """What entities and relations share. `str()` gives the label."""
+
+    id: str
+    label: str
+    aliases: tuple[str, ...] = ()
+    # Ids that arrived after an id had been derived from the name, which never changes.
+    other_ids: tuple[str, ...] = field(default=(), repr=False)
+    # The batch that gave the label, and so may change it. None while the label is a stand-in.
+    named_by: str | None = field(default=None, repr=False)
+
+    def __str__(self) -> str:
+        return self.label
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.label, *self.aliases)
+
+
+@dataclass(frozen=True, slots=True)
+class Entity(Named):
+    """A thing that facts are about."""
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.ENTITY
+
+
+@dataclass(frozen=True, slots=True)
+class Relation(Named):
+    """A kind of fact. `many` is None until it is declared or inferred, and counts as one value."""
+
+    many: bool | None = None
+    question: str = ""
+    statement: str = ""
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Claim:
+    """What one batch says of one value in a slot: a base fact, or with `op` an edit."""
+
+    value: str
+    batch: str = ""
+    source: str = ""
+    note: str = ""
+    op: Op | None = None
+    # Saying the same again is no change, so the commit takes no part in comparisons.
+    commit: str | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """Both ranks of a slot, each sorted by value. A `set`, of which there is at most one, leads."""
+
+    base: tuple[Claim, ...] = ()
+    edits: tuple[Claim, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.base or self.edits)
+
+    def current(self) -> dict[str, Claim]:
+        """The slot's values, each with the claim that it rests on."""
+        values: dict[str, Claim] = {}
+        if not self.edits or self.edits[0].op is not Op.SET:
+            for claim in self.base:
+                values.setdefault(claim.value, claim)
+        for edit in self.edits:
+            if edit.op is Op.RETRACT:
+                values.pop(edit.value, None)
+            else:
+                values[edit.value] = edit
+        return values
+
+    def entities(self) -> set[str]:
+        """The keys of the entities that its claims name, hidden ones too."""
+        return {claim.value for claim in self.base + self.edits if claim.value[0] == ENTITY}
+
+
+State = Entity | Relation | Slot
+EMPTY_SLOT = Slot()
+
+
+class Change(NamedTuple):
+    """One key's state before and after a commit. None means that it does not exist."""
+
+    key: str
+    before: State | None
+    after: State | None
+
+
+def slot_key(subject_id: str, relation_id: str) -> str:
+    return f"{SLOT}{subject_id}{SEPARATOR}{relation_id}"
+
+
+def slot_parts(key: str) -> tuple[str, str]:
+    """The keys of a slot's subject and relation."""
+    subject_id, relation_id = key[1:].split(SEPARATOR)
+    return ENTITY + subject_id, RELATION + relation_id
+
+
+def literal_key(literal: Literal) -> str:
+    return _LETTERS[literal.kind] + literal.label
+
+
+def literal_of(value: str) -> Literal:
+    return Literal(_KINDS[value[0]], value[1:])
+
+
+def name_term(name: str) -> str:
+    return "n" + fold(name)
+
+
+def id_term(id: str) -> str:
+    return "i" + id
+
+
+def new_terms(change: Change) -> set[str]:
+    """The terms under which the index must list a key from now on, and may not yet."""
+    terms = set(_terms(change.after))
+    return terms.difference(_terms(change.before)) if terms else terms
+
+
+def _terms(state: State | None) -> Iterator[str]:
+    if isinstance(state, Slot):
+        if state.edits:
+            yield EDITED
+    elif isinstance(state, Entity):
+        yield from map(name_term, state.names)
+        yield from map(id_term, state.other_ids)
+
+
+_dump = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
+
+
+def encode(state: State | None) -> str:
+    if state is None:
+        return "null"
+    if isinstance(state, Slot):
+        base = [(c.value, c.batch, c.source, c.note, c.commit) for c in state.base]
+        edits = [(c.value, c.batch, c.source, c.note, c.commit, c.op) for c in state.edits]
+        return _dump((base, edits))
+    named = (state.label, state.aliases, state.other_ids, state.named_by)
+    if isinstance(state, Relation):
+        return _dump((*named, state.many, state.question, state.statement))
+    return _dump(named)
+
+
+def decode(key: str, text: str) -> State | None:
+    stored = json.loads(text)
+    if stored is None:
+        return None
+    if key[0] == SLOT:
+        base, edits = stored
+        return Slot(
+            tuple(Claim(c[0], c[1], c[2], c[3], None, c[4]) for c in base),
+            tuple(Claim(c[0], c[1], c[2], c[3], Op(c[5]), c[4]) for c in edits),
+        )
+    label, aliases, other_ids, *rest = stored
+    kind = Entity if key[0] == ENTITY else Relation
+    return kind(key[1:], label, tuple(aliases), tuple(other_ids), *rest)

@@ -1,0 +1,67 @@
+"""The records of one commit."""
+
+from collections.abc import Collection, Iterator
+
+from factmend.graph.commits import Commit
+from factmend.graph.records import RELATION, Relation, State
+from factmend.graph.spool import pages
+from factmend.graph.store import PAGE, Store
+
+# The version of a graph before its first commit.
+EMPTY = "empty"
+CACHED_RECORDS = 200_000
+
+
+class Snapshot:
+    """A commit never changes, so what is read from it is cached for as long as there is room."""
+
+    def __init__(self, store: Store, commit: Commit | None) -> None:
+        self.store = store
+        self.version = commit.id if commit and commit.id else EMPTY
+        self.lanes = commit.lanes if commit else ()
+        self._cache: dict[str, State | None] = {}
+        self._relations: dict[str, Relation] | None = None
+
+    def read(self, keys: Collection[str], *, follow: bool = False) -> dict[str, State]:
+        """The keys that exist. `follow` fetches the entities that they name, for the next read."""
+        if not self.lanes:
+            return {}
+        cache = self._room()
+        if missing := {key for key in keys if key not in cache}:
+            fetched: dict[str, State | None] = dict.fromkeys(missing)
+            for page in pages(missing, PAGE):
+                fetched.update(self.store.read(self.lanes, page, follow=follow))
+            cache.update(fetched)
+        return {key: state for key in keys if (state := cache[key]) is not None}
+
+    def find(self, terms: Collection[str]) -> dict[str, State]:
+        """Candidates for the terms. The index only grows, so the caller must check each."""
+        found: dict[str, State] = {}
+        for page in pages(terms if self.lanes else (), PAGE):
+            found.update(self.store.find(self.lanes, page))
+        self._room().update(found)
+        return found
+
+    def keys(self, prefix: str) -> Iterator[list[str]]:
+        """In pages, candidates for the keys with a prefix."""
+        return self.store.keys(prefix) if self.lanes else iter(())
+
+    def relations(self) -> dict[str, Relation]:
+        if self._relations is None:
+            states = self.read([key for page in self.keys(RELATION) for key in page])
+            self._relations = {k: s for k, s in sorted(states.items()) if isinstance(s, Relation)}
+        return self._relations
+
+    def changed_since(self, other: "Snapshot") -> Iterator[list[str]]:
+        """In pages, candidates for the keys that differ in another version. A key may recur."""
+        mine, theirs = dict(self.lanes), dict(other.lanes)
+        for lane in sorted(mine.keys() | theirs.keys()):
+            after, last = sorted((mine.get(lane, 0), theirs.get(lane, 0)))
+            if after < last:
+                yield from self.store.changed(lane, after, last)
+
+    def _room(self) -> dict[str, State | None]:
+        # A full cache is replaced, not cleared, as another thread may be reading it.
+        if len(self._cache) > CACHED_RECORDS:
+            self._cache = {}
+        return self._cache

@@ -1,0 +1,110 @@
+"""Connections to one SQLite file, its write lock, and its failures in plain words."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from factmend.graph.sqlite.migrations import MIGRATIONS, migrate, stored_version
+from factmend.graph.store import WAIT_SECONDS, StoreError, still_busy
+
+_ADVICE = {
+    "SQLITE_NOTADB": "is not a factmend database: check the path, or choose another file",
+    "SQLITE_CORRUPT": "is damaged: restore it from a copy",
+    "SQLITE_FULL": "could not be written, as the disk is full: free some room and try again",
+    "SQLITE_READONLY": "is read-only: check the permissions of the file and its folder",
+    "SQLITE_CANTOPEN": "cannot be opened: check that its folder exists and may be written",
+}
+
+
+class Database:
+    """Each call borrows a connection, so threads share none and a reader never waits."""
+
+    def __init__(self, path: Path) -> None:
+        self._place = str(path)
+        # The program may change its working directory later.
+        self._path = path.absolute()
+        self._idle: list[sqlite3.Connection] = []
+        self._is_current = False
+        self._is_closed = False
+        if path.is_dir():
+            raise StoreError(f"{path} is a folder: give the path of a database file.")
+        try:
+            self.exists()
+        except BaseException:
+            self.close()
+            raise
+
+    def exists(self) -> bool:
+        """Whether anything was ever written. A file in an older format is brought up to date."""
+        self._check_open()
+        if not self._is_current and self._path.exists():
+            with self.connection() as db:
+                version = stored_version(db, self._place)
+            if 0 < version < len(MIGRATIONS):
+                with self.transaction() as db:
+                    db.execute("COMMIT")
+            self._is_current = version > 0
+        return self._is_current
+
+    @contextmanager
+    def connection(self) -> Iterator[sqlite3.Connection]:
+        self._check_open()
+        try:
+            try:
+                db = self._idle.pop()
+            except IndexError:
+                db = sqlite3.connect(self._path, 30, isolation_level=None, check_same_thread=False)
+            try:
+                yield db
+            finally:
+                db.rollback()
+                if self._is_closed:
+                    db.close()
+                else:
+                    self._idle.append(db)
+        except sqlite3.Error as error:
+            code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+            advice = _ADVICE.get(code, f"could not be used ({error}): check the file and its disk")
+            raise StoreError(f"{self._place} {advice}.") from error
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Hold the write lock. What the caller does not commit is rolled back."""
+        with self.connection() as db:
+            # Changing the journal mode writes, so a foreign or newer file is refused before it.
+            stored_version(db, self._place)
+            self._take_lock(db)
+            migrate(db, self._place)
+            yield db
+
+    def close(self) -> None:
+        self._is_closed = True
+        while self._idle:
+            self._idle.pop().close()
+
+    def _check_open(self) -> None:
+        if self._is_closed:
+            raise StoreError(f"{self._place} has been closed: connect again.")
+
+    def _take_lock(self, db: sqlite3.Connection) -> None:
+        """Wait in short turns: SQLite's own waiting cannot be interrupted by Ctrl-C."""
+        deadline = time.monotonic() + WAIT_SECONDS
+        db.execute("PRAGMA busy_timeout = 200")
+        try:
+            while True:
+                try:
+                    db.execute("PRAGMA journal_mode = WAL")
+                    db.execute("PRAGMA synchronous = FULL")
+                    db.execute("PRAGMA cache_size = -65536")
+                    db.execute("BEGIN IMMEDIATE")
+                    return
+                except sqlite3.OperationalError as error:
+                    if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+                        raise
+                    if time.monotonic() > deadline:
+                        raise still_busy(self._place) from error
+                    time.sleep(0.005)
+        finally:
+            db.execute("PRAGMA busy_timeout = 30000")

@@ -1,0 +1,87 @@
+"""What a store does: operations on records. It knows nothing of what an edit or a revert means."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from factmend.errors import FactmendError
+from factmend.graph.commits import Commit, Lanes
+from factmend.graph.records import Change, State
+
+MAIN = "main"
+MAIN_LANE = 0
+PAGE = 5000
+WAIT_SECONDS = 600.0
+
+
+class StoreError(FactmendError):
+    """A store cannot be reached, opened or written."""
+
+
+def newer_format(place: str, found: int, known: int) -> StoreError:
+    return StoreError(
+        f"{place} is in format {found}, but this factmend knows only up to {known}: "
+        "upgrade factmend."
+    )
+
+
+def still_busy(place: str) -> StoreError:
+    return StoreError(
+        f"Another writer has held {place} for {WAIT_SECONDS:.0f} seconds: "
+        "try again when it has finished."
+    )
+
+
+class Writer(Protocol):
+    """The one writer of a branch. Nothing that it puts is seen until it publishes."""
+
+    @property
+    def head(self) -> Commit | None:
+        """The commit that it builds on."""
+
+    @property
+    def lanes(self) -> Lanes:
+        """The version that it makes."""
+
+    def put(self, changes: Sequence[Change]) -> None:
+        """Add records: each key once, and an entity or relation before any slot that uses it."""
+
+    def publish(self, commit: Commit) -> None: ...
+
+
+class Store(Protocol):
+    """One named graph in one database. Every method may be called from any thread."""
+
+    def head(self, branch: str) -> Commit | None: ...
+
+    def commit(self, id: str) -> Commit | None: ...
+
+    def commits(
+        self, lane: int, last: int, *, limit: int | None = None, name: str | None = None
+    ) -> list[Commit]:
+        """A lane's commits up to `last`, newest first. `name` keeps those of one batch."""
+
+    def read(self, lanes: Lanes, keys: Collection[str], *, follow: bool) -> dict[str, State]:
+        """The keys that exist in a version. `follow` adds the entities that their values name."""
+
+    def find(self, lanes: Lanes, terms: Collection[str]) -> dict[str, State]:
+        """The keys that exist in a version and were ever indexed under one of the terms."""
+
+    def keys(self, prefix: str) -> Iterator[list[str]]:
+        """In pages, every key ever written of one kind, or every slot key of one subject."""
+
+    def changed(self, lane: int, after: int, last: int) -> Iterator[list[str]]:
+        """In pages, the keys that some commits of a lane wrote, once for each commit."""
+
+    def write(self, branch: str) -> AbstractContextManager[Writer]:
+        """Wait for other writers. Leaving the context without publishing writes nothing."""
+
+    def close(self) -> None: ...
+
+
+def next_lanes(lane: int, head: Commit | None) -> Lanes:
+    """The version of a lane's next commit. A branch's first commit stands on another lane's."""
+    lanes = head.lanes if head else ()
+    if lanes and lanes[0][0] == lane:
+        return ((lane, lanes[0][1] + 1), *lanes[1:])
+    return ((lane, 1), *lanes)

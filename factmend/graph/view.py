@@ -1,0 +1,167 @@
+"""Views: a snapshot, with any overlay on it, read as entities, relations and facts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TypeVar
+
+from factmend.graph.facts import Fact, Origin
+from factmend.graph.names import fold, normalise, relation_words
+from factmend.graph.records import (
+    EDITED,
+    ENTITY,
+    RELATION,
+    SEPARATOR,
+    SLOT,
+    Change,
+    Entity,
+    Named,
+    Relation,
+    Slot,
+    State,
+    id_term,
+    literal_of,
+    name_term,
+    slot_key,
+    slot_parts,
+)
+from factmend.graph.snapshot import Snapshot
+
+N = TypeVar("N", bound=Named)
+
+
+class View:
+    """Immutable. An overlay is a few states, held in memory, that stand in for the snapshot's."""
+
+    def __init__(self, snapshot: Snapshot, overlay: Mapping[str, State | None] | None = None):
+        self.snapshot = snapshot
+        self.overlay = overlay or {}
+
+    @property
+    def version(self) -> str:
+        return self.snapshot.version
+
+    def after(self, changes: Iterable[Change]) -> "View":
+        """This view as it would be if the changes were committed."""
+        return View(self.snapshot, {**self.overlay, **{c.key: c.after for c in changes}})
+
+    def hiding(self, slots: Iterable[tuple[str, str]]) -> "View":
+        """This view as if the slots, each a subject's and a relation's id, were never edited."""
+        states = self.read([slot_key(*slot) for slot in slots])
+        return self.after(
+            Change(key, slot, Slot(slot.base) or None)
+            for key, slot in states.items()
+            if isinstance(slot, Slot) and slot.edits
+        )
+
+    def read(self, keys: Collection[str], *, follow: bool = False) -> dict[str, State]:
+        return self._overlaid(self.snapshot.read(keys, follow=follow), keys)
+
+    def relations(self) -> list[Relation]:
+        stored: dict[str, State] = dict(self.snapshot.relations())
+        states = self._overlaid(stored, [key for key in self.overlay if key[0] == RELATION])
+        return [state for state in states.values() if isinstance(state, Relation)]
+
+    def relations_named(self, name: str) -> list[Relation]:
+        return best_named(name, self.relations(), relation_words)
+
+    def candidates(self, names: Collection[str]) -> list[Entity]:
+        """Every entity that may go by one of the names or ids, and perhaps others."""
+        terms = {term for name in names for term in (name_term(name), id_term(name))}
+        states = self.snapshot.find(terms) | self.snapshot.read([ENTITY + name for name in names])
+        states = self._overlaid(states, self.overlay)
+        return [state for state in states.values() if isinstance(state, Entity)]
+
+    def entities_named(self, names: Collection[str]) -> dict[str, list[Entity]]:
+        """For each name, the entities that fit it best. Accents and punctuation may differ."""
+        listed: defaultdict[str, dict[str, Entity]] = defaultdict(dict)
+        for entity in self.candidates(names):
+            for spelling in (entity.id, *entity.other_ids, *entity.names):
+                listed[fold(spelling)][entity.id] = entity
+        fits = {name: listed[fold(name)].values() for name in names}
+        return {
+            name: best_named(name, fit, normalise) or best_named(name, fit, fold)
+            for name, fit in fits.items()
+        }
+
+    def facts(self, subject: Entity | None = None) -> Iterator[Fact]:
+        """All current facts, or those about one subject, in no promised order."""
+        prefix = SLOT + subject.id + SEPARATOR if subject else SLOT
+        for page in self.snapshot.keys(prefix):
+            yield from self._facts([key for key in page if key not in self.overlay])
+        yield from self._facts([key for key in self.overlay if key.startswith(prefix)])
+
+    def edits(self) -> list[Fact]:
+        """The current facts that edits gave."""
+        keys = self.snapshot.find([EDITED]).keys() | {k for k in self.overlay if k[0] == SLOT}
+        return [fact for fact in self._facts(sorted(keys)) if fact.origin is Origin.EDIT]
+
+    def slots(self, keys: Collection[str]) -> dict[str, tuple[Fact, ...]]:
+        """The facts of each slot that the graph speaks of: none where edits have emptied it."""
+        states = self.read(keys, follow=True)
+        values = {key: slot.current() for key, slot in states.items() if isinstance(slot, Slot)}
+        wanted = {part for key in values for part in slot_parts(key)}
+        wanted.update(value for held in values.values() for value in held if value[0] == ENTITY)
+        named = self.read(wanted)
+
+        def entity(key: str) -> Entity:
+            found = named[key]
+            assert isinstance(found, Entity)
+            return found
+
+        facts = {}
+        for key, held in values.items():
+            subject_key, relation_key = slot_parts(key)
+            relation = named[relation_key]
+            assert isinstance(relation, Relation)
+            facts[key] = tuple(
+                Fact(
+                    entity(subject_key),
+                    relation,
+                    entity(value) if value[0] == ENTITY else literal_of(value),
+                    Origin.EDIT if claim.op else Origin.GRAPH,
+                    claim.commit,
+                    claim.source or claim.batch,
+                    claim.note,
+                )
+                for value, claim in sorted(held.items())
+            )
+        return facts
+
+    def _facts(self, keys: Collection[str]) -> Iterator[Fact]:
+        for facts in self.slots(keys).values():
+            yield from facts
+
+    def _overlaid(self, states: dict[str, State], keys: Iterable[str]) -> dict[str, State]:
+        for key in self.overlay.keys() & keys if self.overlay else ():
+            if (state := self.overlay[key]) is None:
+                states.pop(key, None)
+            else:
+                states[key] = state
+        return states
+
+
+def look_up(slots: Sequence[tuple[View, Entity, Relation]]) -> list[tuple[Fact, ...] | None]:
+    """The facts of many slots, each in its own view, with one store call for each snapshot.
+
+    None means that the graph is silent, and no facts that edits have emptied the slot.
+    """
+    keys = [slot_key(subject.id, relation.id) for _, subject, relation in slots]
+    wanted: defaultdict[Snapshot, set[str]] = defaultdict(set)
+    for (view, _, _), key in zip(slots, keys, strict=True):
+        wanted[view.snapshot].update((key, *slot_parts(key)))
+        if isinstance(overlaid := view.overlay.get(key), Slot):
+            wanted[view.snapshot].update(overlaid.entities())
+    for snapshot, batch in wanted.items():
+        snapshot.read(batch, follow=True)
+    return [view.slots([key]).get(key) for (view, _, _), key in zip(slots, keys, strict=True)]
+
+
+def best_named(name: str, among: Collection[N], form: Callable[[str], str]) -> list[N]:
+    """Those with this label, or else this id, or else this alias."""
+    wanted = form(name)
+    found = (
+        [named for named in among if form(named.label) == wanted]
+        or [named for named in among if name == named.id or name in named.other_ids]
+        or [named for named in among if wanted in map(form, named.aliases)]
+    )
+    return sorted(found, key=lambda named: named.id)
