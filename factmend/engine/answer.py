@@ -1,0 +1,42 @@
+"""What a question gets."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from factmend.graph.facts import Fact
+
+
+class Status(StrEnum):
+    ANSWERED = "answered"
+    # Sources disagree on a hop, and it matters to the answer.
+    CONFLICT = "conflict"
+    # A name stands for several entities, and it matters to the answer.
+    AMBIGUOUS = "ambiguous"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class MissingHop:
+    """A hop that no rank of knowledge could fill."""
+
+    subject: str
+    relation: str
+
+    def __str__(self) -> str:
+        return f"{self.subject} — {self.relation} → ?"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """`hops` are in the order walked. In one from the model, what the graph lacks has an empty id."""
+
+    question: str
+    text: str
+    values: list[str]
+    status: Status
+    hops: list[Fact]
+    missing: list[MissingHop]
+    version: str
+
+    def __str__(self) -> str:
+        return self.text

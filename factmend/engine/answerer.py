@@ -1,0 +1,39 @@
+"""A method and its model, each loaded at the first question and kept."""
+
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+
+from factmend.engine.answer import Answer
+from factmend.engine.llm.cache import CachedDriver
+from factmend.engine.llm.driver import Driver
+from factmend.engine.llm.registry import driver_loader
+from factmend.engine.methods import Method, method_loader
+from factmend.engine.plan import Item
+from factmend.graph.view import View
+
+
+class Answerer:
+    """It serves one graph. Threads take turns, as a method is prepared for one version at a time."""
+
+    def __init__(self, llm: str | Driver | None, method: str | Method | None) -> None:
+        self._load_llm = None if llm is None else driver_loader(llm)
+        self._load_method = method_loader(method)
+        self._prepared_for: str | None = None
+        self._lock = threading.Lock()
+
+    @cached_property
+    def llm(self) -> Driver | None:
+        return CachedDriver(self._load_llm()) if self._load_llm else None
+
+    @cached_property
+    def _method(self) -> Method:
+        return self._load_method()
+
+    def answer(self, snapshot: View, items: Sequence[Item]) -> list[Answer]:
+        with self._lock:
+            if self._prepared_for != snapshot.version:
+                self._prepared_for = None
+                self._method.prepare(snapshot, self.llm)
+                self._prepared_for = snapshot.version
+            return self._method.answer(items)

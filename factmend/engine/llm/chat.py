@@ -1,0 +1,79 @@
+"""From a prompt to the tokens that a model expects."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from jinja2 import TemplateError
+
+from factmend.engine.llm.driver import Prompt
+
+
+class Chat:
+    """The model's own chat template if it has one, and else a plain transcript."""
+
+    def __init__(self, tokenizer: Any, is_seq2seq: bool) -> None:
+        self._tokenizer = tokenizer
+        self._has_template = bool(tokenizer.chat_template)
+        # After "Output:" a causal model goes on with a space, which is part of the next token.
+        self._reply_lead = "" if self._has_template or is_seq2seq else " "
+        newline = tokenizer("\n", add_special_tokens=False).input_ids[-1:]
+        self.line_ends: list[int] = newline if "\n" in tokenizer.decode(newline) else []
+        added = tokenizer.added_tokens_decoder.values()
+        self._markers = {*tokenizer.all_special_tokens, *(t.content for t in added if t.special)}
+
+    def tokens(self, prompt: Prompt) -> list[int]:
+        text = self._templated(prompt) if self._has_template else self._transcript(prompt)
+        encoded = self._tokenizer(text, add_special_tokens=not self._has_template, verbose=False)
+        return list(encoded.input_ids)
+
+    def shared_tokens(self, prompt: Prompt) -> list[int]:
+        """What every prompt with these instructions and examples begins with."""
+        one, other = (self.tokens(replace(prompt, text=text)) for text in ("a", "0"))
+        return one[: common_length(one, other)]
+
+    def reply_tokens(self, replies: Sequence[str]) -> list[list[int]]:
+        texts = [self._reply_lead + self._as_text(reply) for reply in replies]
+        return list(self._tokenizer(texts, add_special_tokens=False).input_ids)
+
+    def _templated(self, prompt: Prompt) -> str:
+        turns = []
+        for asked, replied in prompt.examples:
+            turns += [_turn("user", asked), _turn("assistant", replied)]
+        turns.append(_turn("user", self._as_text(prompt.text)))
+        if not prompt.instructions:
+            return self._render(turns)
+        instructions = self._as_text(prompt.instructions)
+        try:
+            return self._render([_turn("system", instructions), *turns])
+        except TemplateError:
+            # Some templates have no system role.
+            first = _turn("user", f"{instructions}\n\n{turns[0]['content']}")
+            return self._render([first, *turns[1:]])
+
+    def _render(self, turns: list[dict[str, str]]) -> str:
+        text: str = self._tokenizer.apply_chat_template(
+            turns, tokenize=False, add_generation_prompt=True, enable_thinking=False
+        )
+        return text
+
+    def _transcript(self, prompt: Prompt) -> str:
+        shown = [f"Input: {asked}\nOutput: {replied}" for asked, replied in prompt.examples]
+        last = f"Input: {self._as_text(prompt.text)}\nOutput:"
+        return "\n".join(filter(None, [self._as_text(prompt.instructions), *shown, last]))
+
+    def _as_text(self, text: str) -> str:
+        """Break up anything that the tokenizer would take for the end of a turn."""
+        for marker in self._markers:
+            if len(marker) > 1 and marker in text:
+                text = text.replace(marker, f"{marker[0]} {marker[1:]}")
+        return text
+
+
+def common_length(one: list[int], other: list[int]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
+def _turn(role: str, content: str) -> dict[str, str]:
+    return {"role": role, "content": content}

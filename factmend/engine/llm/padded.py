@@ -1,0 +1,56 @@
+"""Run a padded batch through `generate`, which works for every architecture."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from transformers import GenerationConfig, LogitsProcessorList
+
+from factmend.engine.llm.constraints import Decoding
+
+
+class PaddedRunner:
+    """It computes the prefix for each prompt. An encoder must, as it reads in both directions."""
+
+    def __init__(self, model: Any, stop: int) -> None:
+        self._model = model
+        self._stop = stop
+
+    def run(
+        self, prefix: list[int], suffixes: Sequence[list[int]], decodings: Sequence[Decoding]
+    ) -> None:
+        rows = [prefix + suffix for suffix in suffixes]
+        ids = torch.full((len(rows), max(map(len, rows))), self._stop)
+        mask = torch.zeros_like(ids)
+        for at, row in enumerate(rows):
+            # A causal model goes on from the right edge, and an encoder counts from the left.
+            is_encoded = self._model.config.is_encoder_decoder
+            span = slice(0, len(row)) if is_encoded else slice(-len(row), None)
+            ids[at, span], mask[at, span] = torch.tensor(row), 1
+
+        def steer(_: Any, scores: Any) -> Any:
+            forced = torch.full_like(scores, -torch.inf)
+            for at, decoding in enumerate(decodings):
+                if decoding.reply is None:
+                    decoding.advance(scores[at].float().cpu())
+                forced[at, decoding.tokens[-1] if decoding.reply is None else self._stop] = 0
+            return forced
+
+        # Spelled out, so that a model's own defaults for sampling and penalties do not apply.
+        settings = GenerationConfig(
+            do_sample=False,
+            num_beams=1,
+            repetition_penalty=1.0,
+            no_repeat_ngram_size=0,
+            min_length=0,
+            max_new_tokens=max(decoding.max_tokens for decoding in decodings) + 2,
+            eos_token_id=self._stop,
+            pad_token_id=self._stop,
+            decoder_start_token_id=self._model.generation_config.decoder_start_token_id,
+        )
+        self._model.generate(
+            input_ids=ids.to(self._model.device),
+            attention_mask=mask.to(self._model.device),
+            generation_config=settings,
+            logits_processor=LogitsProcessorList([steer]),
+        )

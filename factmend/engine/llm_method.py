@@ -1,0 +1,33 @@
+"""The `llm` method: the model plans, and the walk runs the plan."""
+
+from collections.abc import Sequence
+
+from factmend.engine.answer import Answer
+from factmend.engine.llm.driver import Driver
+from factmend.engine.llm_planner import LlmPlanner
+from factmend.engine.memory import Memory
+from factmend.engine.plan import Item
+from factmend.engine.walk import walk
+from factmend.errors import FactmendError
+from factmend.graph.view import View
+from factmend.retrieval.encoder import shared_encoder
+from factmend.retrieval.linker import NearLinker
+from factmend.retrieval.relations import RelationMatcher
+
+
+class LlmMethod:
+    def __init__(self) -> None:
+        self._linker = NearLinker(shared_encoder())
+        self._matcher = RelationMatcher(shared_encoder())
+
+    def prepare(self, snapshot: View, llm: Driver | None) -> None:
+        if llm is None:
+            raise FactmendError(
+                "Asking needs a language model: give one as llm= or --llm, "
+                "for example hf:HuggingFaceTB/SmolLM2-360M-Instruct."
+            )
+        self._planner = LlmPlanner(llm, self._linker, self._matcher)
+        self._memory = Memory(llm)
+
+    def answer(self, items: Sequence[Item]) -> list[Answer]:
+        return walk(items, self._planner.plan(items), self._memory)

@@ -1,0 +1,125 @@
+"""The LLM planner. Every reply is constrained, so even a small model's can be parsed."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from factmend.engine.grounding import START, Grounding
+from factmend.engine.llm.driver import Driver
+from factmend.engine.plan import Item, Path, Step
+from factmend.engine.prompts import template
+from factmend.engine.start import Span, is_bare, masked, settle, spans
+from factmend.graph.names import relation_words
+from factmend.graph.records import Entity, Relation
+from factmend.retrieval.linker import NearLinker, link_by_name
+from factmend.retrieval.relations import Match, RelationMatcher
+from factmend.retrieval.words import stems
+
+MAX_STEPS = 6
+LONGEST_STEP = 48
+
+# Nested calls read from the outermost step inwards, as most questions do, so the model can copy.
+_CALLS = rf"([a-z][a-z0-9_]{{0,{LONGEST_STEP - 1}}}\(){{1,{MAX_STEPS}}}{START}"
+# Every token adds a character, so the pattern always ends before this does.
+_CALLS_TOKENS = MAX_STEPS * (LONGEST_STEP + 1) + len(START)
+
+_Start = tuple[Span, tuple[Entity, ...]]
+
+
+class LlmPlanner:
+    """The model picks the start among the question's own words, and then names the steps."""
+
+    def __init__(self, llm: Driver, linker: NearLinker, matcher: RelationMatcher) -> None:
+        self._llm = llm
+        self._linker = linker
+        self._matcher = matcher
+
+    def plan(self, items: Sequence[Item]) -> list[Path | None]:
+        starts = self._starts(items)
+        questions = {at: masked(items[at].question, span) for at, (span, _) in starts.items()}
+        matches = {
+            at: self._matches(questions[at], proposed, items[at].view.relations())
+            for at, proposed in self._proposals(questions, items[0].view.relations()).items()
+        }
+        confirmed = self._confirm([step for steps in matches.values() for step in steps])
+        plans: list[Path | None] = [None] * len(items)
+        for at, steps in matches.items():
+            span, entities = starts[at]
+            path = [Step(step[0], step[1].relation or confirmed.get(step)) for step in steps]
+            plans[at] = Path(span.text, entities, _joined(path))
+        return plans
+
+    def _starts(self, items: Sequence[Item]) -> dict[int, _Start]:
+        options = {at: found for at, item in enumerate(items) if (found := spans(item.question))}
+        names = [(items[at].view, span.text) for at, found in options.items() for span in found]
+        linked = iter(link_by_name(names))
+        known = {at: {span: next(linked) for span in found} for at, found in options.items()}
+        prompts = [
+            replace(
+                template("start"),
+                text=items[at].question,
+                choices=tuple(s.text for s in found if found[s] or is_bare(s, items[at].question)),
+            )
+            for at, found in known.items()
+        ]
+        starts: dict[int, _Start] = {}
+        for (at, found), reply in zip(known.items(), self._llm.generate(prompts), strict=True):
+            chosen = next((span for span in found if span.text == reply.text), None)
+            if chosen and reply.complete:
+                span = settle(chosen, [span for span in found if found[span]], items[at].question)
+                starts[at] = (span, found[span])
+        unknown = {at: span for at, (span, entities) in starts.items() if not entities}
+        near = self._linker.link([(items[at].view, span.text) for at, span in unknown.items()])
+        return starts | dict(zip(unknown, zip(unknown.values(), near, strict=True), strict=True))
+
+    def _proposals(self, questions: dict[int, str], rels) -> dict[int, list[str]]:
+        """The words for each question's steps, from the start outwards."""
+        asking = replace(template("steps"), pattern=_CALLS, max_tokens=_CALLS_TOKENS)
+        replies = self._llm.generate([replace(asking, text=text, pattern=_pat(text, rels)) for text in questions.values()])
+        return {
+            at: [relation_words(call) for call in reversed(reply.text.split("(")[:-1])]
+            for at, reply in zip(questions, replies, strict=True)
+            # Someone else's driver may ignore the constraint.
+            if reply.complete and re.fullmatch(_CALLS + r"\)*", reply.text)
+        }
+
+    def _matches(
+        self, question: str, proposed: list[str], relations: list[Relation]
+    ) -> list[tuple[str, Match]]:
+        grounded = Grounding(question, proposed, relations)
+        return [(s, self._matcher.match(s, grounded.spare, relations)) for s in grounded.steps]
+
+    def _confirm(self, steps: list[tuple[str, Match]]) -> dict[tuple[str, Match], Relation]:
+        """Embeddings cannot tell a synonym from an opposite, so the model judges the near ones."""
+        pairs = [(step, near) for step in dict.fromkeys(steps) for near in step[1].candidates]
+        asking = replace(template("same_relation"), choices=("yes", "no"))
+        prompts = [
+            replace(asking, text=f'Does "{words}" mean the same as "{relation_words(near.label)}"?')
+            for (words, _), near in pairs
+        ]
+        confirmed: dict[tuple[str, Match], Relation] = {}
+        for (step, near), reply in zip(pairs, self._llm.generate(prompts), strict=True):
+            if reply.text == "yes":
+                confirmed.setdefault(step, near)
+        return confirmed
+
+
+def _joined(steps: list[Step]) -> tuple[Step, ...]:
+    """Neighbours that name one relation in different words are the halves of one step."""
+    return tuple(
+        step
+        for before, step in zip([None, *steps], steps, strict=False)
+        if not (before and step.relation and before.relation == step.relation)
+        or stems(before.words) & stems(step.words)
+    )
+
+def _pat(q, rels):
+    from factmend.retrieval.words import words, stem, KINDS
+    from factmend.retrieval.relations import names_of
+    W = {w for w in words(q) if stem(w) and w != "x"}
+    S = stems(q)
+    W |= {w for r in rels for n in names_of(r) for w in words(n) if stem(w) in S}
+    W |= {"place", "country", "location", "birth", "death", "birthplace", "origin"}
+    w = "|".join(sorted(W))
+    w = f"({w})(r|er|or)?"
+    return rf"({w}(_(of_)?{w}){{0,2}}(_by|_at|_to|_in|_on)?\(){{1,6}}X"
