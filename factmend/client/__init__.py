@@ -1,0 +1,1 @@
+"""`connect`, and the knowledge base that it gives."""

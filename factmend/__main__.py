@@ -1,0 +1,3 @@
+from factmend.cli import main
+
+main()

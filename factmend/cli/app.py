@@ -1,0 +1,50 @@
+"""The list of commands."""
+
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from factmend.cli import bench, demo, reading, writing
+
+# A pretty traceback would print local variables, and a password may be among them.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"factmend {version('factmend')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    _: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Correct a language model's facts in a versioned knowledge graph, and ask about them.
+
+    Neo4j's user and password come from NEO4J_USERNAME and NEO4J_PASSWORD.
+    """
+
+
+for command in (
+    demo.demo,
+    writing.load,
+    writing.apply,
+    writing.edit,
+    writing.relation,
+    reading.ask,
+    reading.get,
+    reading.facts,
+    reading.log,
+    reading.diff,
+    writing.revert,
+):
+    app.command()(command)
+
+benchmarks = typer.Typer(no_args_is_help=True, help="Run a benchmark.")
+benchmarks.command()(bench.mquake)
+app.add_typer(benchmarks, name="bench")

@@ -1,0 +1,94 @@
+"""The benchmark commands."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from factmend.cli.options import Database, Db, Json, Llm, Method
+from factmend.cli.output import print_json, print_lines
+from factmend.client.progress import terminal_progress
+from factmend.evaluation.mquake import Result, Run, run_mquake
+from factmend.evaluation.protocol import Setting
+from factmend.evaluation.selection import Selection
+
+WRONG_CASES_SHOWN = 20
+
+
+def mquake(
+    data: Annotated[Path, Option(help="MQuAKE's JSON file.")],
+    db: Db,
+    llm: Llm = None,
+    setting: Annotated[Setting, Option(help="What the graph holds.")] = Setting.EDITS_ONLY,
+    edit_num: Annotated[int | None, Option(help="How many cases are edited; by default all.")] = None,
+    seed: Annotated[int, Option(help="Picks the edited cases and the sample.")] = 100,
+    split: Annotated[Path | None, Option(help="A JSON file of case ids by part.")] = None,
+    part: Annotated[str | None, Option(help="The split's part to ask; by default test.")] = None,
+    skip: Annotated[Path | None, Option(help="A JSON file of cases or wordings to skip.")] = None,
+    wording: Annotated[
+        list[int] | None, Option(help="Ask only this wording, from 0. May be repeated.")
+    ] = None,
+    sample: Annotated[int | None, Option(help="Ask only so many cases, picked at random.")] = None,
+    masking: Annotated[bool, Option(help="Hide edits that lead off a case's path.")] = True,
+    crowd: Annotated[
+        Path | None, Option(help="The filler facts; by default crowd.csv beside the data.")
+    ] = None,
+    method: Method = "auto",
+    gold_plan: Annotated[
+        bool, Option("--gold-plan", help="Test the harness: hand the walk the right plan.")
+    ] = False,
+    output: Annotated[Path | None, Option(help="The raw answers' file; by default in runs/.")] = None,
+    restart: Annotated[bool, Option("--restart", help="Do not resume from saved answers.")] = False,
+    database: Database = None,
+    json: Json = False,
+) -> None:
+    """Run MQuAKE in a named graph of its own. The same command resumes an interrupted run."""
+    run = Run(
+        data=data,
+        target=db,
+        setting=setting,
+        llm=llm,
+        method=method,
+        edit_num=edit_num,
+        seed=seed,
+        masking=masking,
+        selection=Selection(split, part, skip, tuple(wording or ()), sample),
+        crowd=crowd,
+        gold_plan=gold_plan,
+        database=database,
+        output=output,
+        restart=restart,
+    )
+    with terminal_progress("Building the graph", "cases") as progress:
+        result = run_mquake(run, progress)
+    if json:
+        print_json(asdict(result))
+    else:
+        print_lines(_lines(result, gold_plan))
+
+
+def _lines(result: Result, gold_plan: bool) -> Iterator[str]:
+    run = result.run
+    masking = "masking" if run["masking"] else "no masking"
+    yield f"MQuAKE, {run['setting']}, {run['edit_num']:,} edited cases, seed {run['seed']}, {masking}"
+    yield f"Method: {run['method']}. Model: {run['llm'] or 'none'}. Store: {run['store']}."
+    if gold_plan:
+        yield "The walk was handed the gold plan: this tests the harness, and is no accuracy."
+    # With one kind of case, "all" would only repeat it.
+    for group in list(result.scores)[len(result.scores) == 2 :]:
+        scores = result.scores[group]
+        yield ""
+        yield f"{group.capitalize()} cases, with 95% intervals"
+        yield f"  per case            {scores.case}"
+        yield f"  per question        {scores.question}"
+        yield f"  per hop (all right) {scores.hops}"
+    yield ""
+    if gold_plan and (wrong := result.scores["all"].wrong_cases):
+        more = ", ..." if len(wrong) > WRONG_CASES_SHOWN else ""
+        yield f"Wrong cases: {', '.join(map(str, wrong[:WRONG_CASES_SHOWN]))}{more}"
+    if result.resumed_cases:
+        yield f"Resumed {result.resumed_cases:,} saved cases (--restart asks them again)."
+    yield f"Asked {run['cases'] - result.resumed_cases:,} cases in {result.seconds:.0f} s."
+    yield f"Raw answers: {result.output}"

@@ -1,0 +1,136 @@
+"""Results as lines for people, or as JSON for programs."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from typing import Any
+
+from factmend.engine.answer import Answer, Status
+from factmend.graph.commits import Commit
+from factmend.graph.facts import Difference, Fact, Origin
+from factmend.graph.records import Entity
+
+# A label must not be able to move the cursor, recolour the terminal or fake a line.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(_visible(line))
+
+
+def print_json(document: object) -> None:
+    print(json.dumps(document, indent=2))
+
+
+def print_json_list(documents: Iterable[object]) -> None:
+    """One item at a time, as there may be millions."""
+    print("[", end="")
+    for at, document in enumerate(documents):
+        print("," * bool(at), json.dumps(document), sep="\n  ", end="")
+    print("\n]")
+
+
+def print_error(error: Exception, *, as_json: bool) -> None:
+    print(f"Error: {_visible(str(error))}", file=sys.stderr)
+    if as_json:
+        print_json({"error": str(error)})
+
+
+def print_commit(commit: Commit, as_json: bool) -> None:
+    if as_json:
+        print_json(commit_json(commit))
+    else:
+        print_lines(commit_lines(commit))
+
+
+def commit_lines(commit: Commit) -> Iterator[str]:
+    report = commit.report
+    yield f"Commit {commit.id}: {report}" if commit else f"Nothing to commit: {report}"
+    if report.new_entities:
+        yield f"  New entities: {report.new_entities:,}"
+    lists = {
+        "New relations": [name for name in report.new_relations if name not in report.inferred],
+        "Inferred to hold one value": [n for n, kind in report.inferred.items() if kind == "one"],
+        "Inferred to hold many": [n for n, kind in report.inferred.items() if kind == "many"],
+        "Ignored columns": report.ignored_columns,
+    }
+    yield from (f"  {title}: {', '.join(names)}" for title, names in lists.items() if names)
+    if report.hidden:
+        yield f"  Slots where an edit hides what was loaded: {report.hidden:,}"
+    if report.conflicts:
+        yield f"  Slots in conflict: {report.conflicts:,}"
+    yield from (f"  Warning: {warning}" for warning in report.warnings)
+    if report.more_warnings:
+        yield f"  Further warnings: {report.more_warnings:,}"
+
+
+def log_line(commit: Commit) -> str:
+    what = " ".join(filter(None, [commit.kind, commit.name]))
+    time = f"{commit.time.astimezone():%Y-%m-%d %H:%M}"
+    parts = [commit.id, time, commit.author, f"{what} ({commit.report})", commit.message]
+    return "  ".join(filter(None, parts))
+
+
+def fact_line(fact: Fact) -> str:
+    origin = f"EDIT {fact.commit}" if fact.origin is Origin.EDIT else fact.origin
+    return f"{fact}  [{', '.join(filter(None, [origin, fact.source]))}]"
+
+
+def answer_lines(answer: Answer) -> Iterator[str]:
+    if answer.status is Status.ANSWERED:
+        yield answer.text
+    else:
+        yield f"{answer.status}: {answer.text}" if answer.text else answer.status
+    for hop in answer.hops:
+        yield f"  {'*' if hop.origin is Origin.EDIT else ' '} {fact_line(hop)}"
+    yield from (f"    {hop}  [missing]" for hop in answer.missing)
+
+
+def commit_json(commit: Commit) -> dict[str, Any]:
+    document = asdict(commit) | {"time": commit.time.isoformat()}
+    del document["lanes"]
+    return document
+
+
+def fact_json(fact: Fact) -> dict[str, Any]:
+    return {
+        "subject": fact.subject.label,
+        "relation": fact.relation.label,
+        "object": fact.object.label,
+        "subject_id": fact.subject.id or None,
+        "relation_id": fact.relation.id or None,
+        "object_id": fact.object.id or None if isinstance(fact.object, Entity) else None,
+        "object_type": fact.object.kind,
+        "origin": fact.origin,
+        "commit": fact.commit,
+        "source": fact.source,
+        "note": fact.note,
+    }
+
+
+def difference_json(difference: Difference) -> dict[str, Any]:
+    return {
+        "subject": difference.subject.label,
+        "relation": difference.relation.label,
+        "before": list(map(fact_json, difference.before)),
+        "after": list(map(fact_json, difference.after)),
+    }
+
+
+def answer_json(answer: Answer) -> dict[str, Any]:
+    return {
+        "question": answer.question,
+        "text": answer.text,
+        "values": answer.values,
+        "status": answer.status,
+        "hops": list(map(fact_json, answer.hops)),
+        "missing": list(map(asdict, answer.missing)),
+        "version": answer.version,
+    }
+
+
+def _visible(text: str) -> str:
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)

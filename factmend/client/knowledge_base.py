@@ -1,0 +1,203 @@
+"""The knowledge base: all that a program does with a graph."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+from factmend.client import arguments
+from factmend.client.arguments import Object, Source
+from factmend.client.progress import terminal_progress
+from factmend.engine.answer import Answer
+from factmend.engine.answerer import Answerer
+from factmend.engine.llm.driver import Driver
+from factmend.engine.methods import Method
+from factmend.engine.plan import Item
+from factmend.errors import FactmendError
+from factmend.graph.batch import Options
+from factmend.graph.commits import Commit
+from factmend.graph.editing import Winner
+from factmend.graph.facts import Difference, Fact
+from factmend.graph.history import History, diff
+from factmend.graph.opening import open_store
+from factmend.graph.records import Entity, Relation
+from factmend.graph.view import View, look_up
+
+
+def connect(
+    target: str | os.PathLike[str],
+    *,
+    graph: str = "default",
+    database: str | None = None,
+    auth: Any = None,
+    llm: str | Driver | None = None,
+    method: str | Method | None = None,
+) -> "KnowledgeBase":
+    """Open a named graph in an SQLite file, or on the Neo4j server at a URL.
+
+    A file that does not exist is created at the first write. `auth` is a user and a password, by
+    default NEO4J_USERNAME and NEO4J_PASSWORD. `llm`, such as "hf:NAME", loads at the first question.
+    """
+    answerer = Answerer(llm, method)
+    return KnowledgeBase(History(open_store(target, graph, database, auth)), answerer)
+
+
+class KnowledgeBase:
+    """Made by `connect`. Threads may share one. Each call reads one version: the newest."""
+
+    def __init__(self, history: History, answerer: Answerer, pinned: View | None = None) -> None:
+        self._history = history
+        self._answerer = answerer
+        self._pinned = pinned
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the connection. A view from `at` has none of its own."""
+        if not self._pinned:
+            self._history.store.close()
+
+    def ask(self, question: str) -> Answer:
+        """Answer a question, one hop at a time."""
+        return self.ask_many([question])[0]
+
+    def ask_many(self, questions: Iterable[str]) -> list[Answer]:
+        """Answer several questions in one batch, from one version, in the same order."""
+        if isinstance(questions, str) or not isinstance(questions, Iterable):
+            raise FactmendError("ask_many takes a list of questions: for one, use ask.")
+        asked = [arguments.question(question) for question in questions]
+        view = self._view()
+        return self._answerer.answer(view, [Item(text, view) for text in asked]) if asked else []
+
+    def get(self, subject: str | Entity, relation: str | Relation | None = None) -> list[Fact]:
+        """The facts of one slot, or with no relation all those about a subject.
+
+        Each is given by label, alias or id. A name that several entities share gives all of theirs.
+        """
+        view = self._view()
+        if isinstance(subject, Entity):
+            subjects = [subject] if subject.id else []
+        else:
+            name = arguments.text(subject, "subject")
+            subjects = view.entities_named([name])[name] if name else []
+        if relation is None:
+            facts = [fact for entity in subjects for fact in view.facts(entity)]
+            return sorted(facts, key=lambda fact: (fact.subject.id, fact.relation.label))
+        if isinstance(relation, Relation):
+            relations = [relation] if relation.id else []
+        else:
+            relations = view.relations_named(arguments.text(relation, "relation"))
+        slots = look_up([(view, entity, named) for entity in subjects for named in relations])
+        return [fact for held in slots for fact in held or ()]
+
+    def facts(self) -> Iterator[Fact]:
+        """Every current fact, read in pages from the version at the time of the call."""
+        return self._view().facts()
+
+    def load(
+        self, source: Source, *, name: str | None = None, replace: bool = False, message: str = ""
+    ) -> Commit:
+        """Load base facts, from a file or from dicts or triples, as one commit.
+
+        The batch's name is by default the file's. Loading under a name again replaces its values
+        in the slots that it mentions, and with `replace` drops its others too.
+        """
+        return self._take(source, name, message, edits=False, replace=replace)
+
+    def apply(
+        self,
+        source: Source,
+        *,
+        name: str | None = None,
+        replace: bool = False,
+        wins: Winner | None = None,
+        message: str = "",
+    ) -> Commit:
+        """Apply edits, from a file or from dicts or triples, as one commit.
+
+        `name` and `replace` are as for `load`. Rows that contradict each other are refused, unless
+        `wins` is "first" or "last".
+        """
+        return self._take(source, name, message, edits=True, replace=replace, wins=wins)
+
+    def edit(
+        self,
+        subject: str | Entity,
+        relation: str | Relation,
+        object: Object | None = None,
+        *,
+        op: str | None = None,
+        old_object: Object | None = None,
+        source: str = "",
+        note: str = "",
+        message: str = "",
+    ) -> Commit:
+        """Make one edit, as one commit. `op` is "set", "add", "retract" or "lift"."""
+        cells = {"subject": subject, "relation": relation, "object": object, "op": op}
+        row = arguments.edit_row({**cells, "old_object": old_object, "source": source, "note": note})
+        message = arguments.text(message, "message")
+        return self._writable().commit([row], Options(edits=True), kind="edit", message=message)
+
+    def relation(
+        self,
+        name: str | Relation,
+        *,
+        many: bool | None = None,
+        aliases: Iterable[str] = (),
+        question: str = "",
+        statement: str = "",
+        message: str = "",
+    ) -> Commit:
+        """Declare a relation, or add to what is known of it. In a template `{}` is the subject."""
+        row = arguments.relation_row(name, many, aliases, question, statement)
+        message = arguments.text(message, "message")
+        return self._writable().commit([row], Options(edits=True), kind="relation", message=message)
+
+    @property
+    def head(self) -> str:
+        """The id of the newest commit, or "empty" before the first."""
+        return self._view().version
+
+    def at(self, version: str | Commit) -> "KnowledgeBase":
+        """A read-only view of one version."""
+        view = self._history.at(arguments.version(version))
+        return KnowledgeBase(self._history, self._answerer, view)
+
+    def log(self, limit: int | None = None) -> list[Commit]:
+        """The commits, newest first."""
+        if limit is not None and not (isinstance(limit, int) and limit >= 0):
+            raise FactmendError(f"limit must be a whole number from 0, not {limit!r}.")
+        return self._history.log(self._view(), limit)
+
+    def diff(self, old: str | Commit, new: str | Commit | None = None) -> list[Difference]:
+        """The slots whose facts differ between two versions. `new` is by default this one."""
+        return diff(self.at(old)._view(), (self if new is None else self.at(new))._view())
+
+    def revert(self, commit: str | Commit, *, message: str = "") -> Commit:
+        """Undo a commit with a new one. It is refused if later ones changed the same slots."""
+        if isinstance(commit, Commit) and not commit:
+            raise FactmendError("That batch changed nothing, so there is no commit to revert.")
+        return self._writable().revert(arguments.version(commit), arguments.text(message, "message"))
+
+    def _take(
+        self, source: Source, name: str | None, message: str, *, edits: bool, **options: Any
+    ) -> Commit:
+        history, message = self._writable(), arguments.text(message, "message")
+        rows, name = arguments.batch(source, name, edits=edits)
+        with terminal_progress("Reading") as progress:
+            how = Options(edits, name, **options)
+            return history.commit(rows, how, message=message, progress=progress)
+
+    def _view(self) -> View:
+        return self._pinned or self._history.head()
+
+    def _writable(self) -> History:
+        if self._pinned:
+            raise FactmendError(
+                f"This is a read-only view of version {self._pinned.version}: "
+                "write through the knowledge base that it came from."
+            )
+        return self._history

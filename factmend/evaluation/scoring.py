@@ -1,0 +1,84 @@
+"""Accuracy, with its interval, from raw answers."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from factmend.loaders.mquake import Aliases, Case, Triple
+
+Z_95 = 1.959964
+
+
+@dataclass(frozen=True, slots=True)
+class Accuracy:
+    """`low` and `high` bound its 95% interval."""
+
+    right: int
+    total: int
+    accuracy: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.accuracy:.1%} ({self.low:.1%} to {self.high:.1%}, {self.right}/{self.total})"
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """A case is right if any wording is. `hops` counts the questions with every hop right."""
+
+    case: Accuracy
+    question: Accuracy
+    hops: Accuracy
+    wrong_cases: list[int]
+
+
+def score(cases: Sequence[Case], raw: Mapping[int, Any], aliases: Aliases) -> dict[str, Scores]:
+    """The scores of all cases in `raw`, and of the edited and the unedited apart."""
+    asked = [case for case in cases if case.id in raw]
+    groups = {
+        "all": asked,
+        "edited": [case for case in asked if raw[case.id]["edited"]],
+        "unedited": [case for case in asked if not raw[case.id]["edited"]],
+    }
+    return {name: _scores(group, raw, aliases) for name, group in groups.items() if group}
+
+
+def _scores(cases: list[Case], raw: Mapping[int, Any], aliases: Aliases) -> Scores:
+    answers, hops = [], []
+    for case in cases:
+        entry = raw[case.id]
+        edited = entry["edited"]
+        gold, path = (case.new_answers, case.new_path) if edited else (case.answers, case.path)
+        answers.append([_is_among(entry["answers"][n], gold) for n in entry["asked"]])
+        hops.append([_follows(entry["hops"][n], path, aliases) for n in entry["asked"]])
+    return Scores(
+        accuracy([[any(marks)] for marks in answers]),
+        accuracy(answers),
+        accuracy(hops),
+        [case.id for case, marks in zip(cases, answers, strict=True) if not any(marks)],
+    )
+
+
+def _is_among(answer: str, gold: Sequence[str]) -> bool:
+    return answer.strip().casefold() in {text.casefold() for text in gold}
+
+
+def _follows(hops: list[list[str]], path: tuple[Triple, ...], aliases: Aliases) -> bool:
+    return len(hops) == len(path) and all(
+        _is_among(hop[2], (gold.object.label, *aliases.get(gold.object.id, ())))
+        for hop, gold in zip(hops, path, strict=True)
+    )
+
+
+def accuracy(cases: Sequence[Sequence[bool]]) -> Accuracy:
+    """Wilson's interval. Wordings of one case go right or wrong together, so count for less."""
+    right, total = sum(map(sum, cases)), sum(map(len, cases))
+    share = right / total
+    variance = sum((sum(marks) - share * len(marks)) ** 2 for marks in cases) / total**2
+    size = min(total, share * (1 - share) / variance) if variance > 1e-15 else len(cases)
+    pull = Z_95**2 / size
+    middle = (share + pull / 2) / (1 + pull)
+    half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return Accuracy(right, total, share, max(0.0, middle - half), min(1.0, middle + half))

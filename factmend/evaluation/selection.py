@@ -1,0 +1,84 @@
+"""Which cases, and which of their wordings, a run asks."""
+
+import json
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from factmend.errors import FactmendError, InputError
+from factmend.loaders.mquake import Case
+
+MAX_LIST_BYTES = 50_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """`split` maps parts to case ids. `skip` lists case ids, or maps them to wordings from 0."""
+
+    split: Path | None = None
+    part: str | None = None
+    skip: Path | None = None
+    wordings: tuple[int, ...] = ()
+    sample: int | None = None
+
+    def choose(self, cases: Sequence[Case], seed: int) -> dict[int, tuple[int, ...]]:
+        """The wordings to ask, by case id. With one seed, a larger sample holds a smaller."""
+        pool = self._in_part(cases)
+        if self.sample is not None:
+            random.Random(seed).shuffle(pool)
+        skipped = _skipped(self.skip) if self.skip else {}
+        chosen = {}
+        for case in pool:
+            left_out = skipped.get(case.id, ())
+            wordings = [n for n in range(len(case.questions)) if n in (self.wordings or (n,))]
+            if left_out is not None and (asked := tuple(n for n in wordings if n not in left_out)):
+                chosen[case.id] = asked
+        if not chosen:
+            raise FactmendError("No question is left to ask: loosen the choice of cases.")
+        if self.sample is not None and not 0 < self.sample <= len(chosen):
+            raise FactmendError(f"The sample must be from 1 to {len(chosen):,}, the cases there are.")
+        return dict(sorted(list(chosen.items())[: self.sample]))
+
+    def _in_part(self, cases: Sequence[Case]) -> list[Case]:
+        if not self.split:
+            if self.part:
+                raise FactmendError("A part is a part of a split file: name that too, with --split.")
+            return list(cases)
+        parts, part = read_json(self.split), self.part or "test"
+        if not isinstance(parts, dict) or part not in parts:
+            known = ", ".join(parts) if isinstance(parts, dict) else "none"
+            raise InputError(str(self.split), 0, f"there is no part {part!r}; its parts: {known}.")
+        ids = _numbers(parts[part], self.split)
+        if strangers := ids - {case.id for case in cases}:
+            cause = f"case {min(strangers)} is not in the data; give the split of this data set."
+            raise InputError(str(self.split), 0, cause)
+        return [case for case in cases if case.id in ids]
+
+
+def read_json(path: Path) -> Any:
+    try:
+        if path.stat().st_size > MAX_LIST_BYTES:
+            raise InputError(str(path), 0, f"it is larger than {MAX_LIST_BYTES:,} bytes.")
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(str(path), 0, f"{error.strerror}; check the path.") from error
+    except json.JSONDecodeError as error:
+        raise InputError(str(path), error.lineno, f"this is not JSON ({error.msg}).") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(str(path), 0, "this is not JSON; check the path.") from error
+
+
+def _skipped(path: Path) -> dict[int, set[int] | None]:
+    """The wordings to leave out of each case, or None for all of them."""
+    listed = read_json(path)
+    if not isinstance(listed, dict):
+        return dict.fromkeys(_numbers(listed, path))
+    return {_numbers([id], path).pop(): _numbers(wordings, path) for id, wordings in listed.items()}
+
+
+def _numbers(listed: Any, path: Path) -> set[int]:
+    if isinstance(listed, list) and all(str(item).isdecimal() for item in listed):
+        return set(map(int, listed))
+    raise InputError(str(path), 0, f"expected a list of whole numbers, not {str(listed)[:40]}.")
