@@ -22,7 +22,9 @@ def mquake(
     db: Db,
     llm: Llm = None,
     setting: Annotated[Setting, Option(help="What the graph holds.")] = Setting.EDITS_ONLY,
-    edit_num: Annotated[int | None, Option(help="How many cases are edited; by default all.")] = None,
+    edit_num: Annotated[
+        int | None, Option(help="How many cases are edited; by default all.")
+    ] = None,
     seed: Annotated[int, Option(help="Picks the edited cases and the sample.")] = 100,
     split: Annotated[Path | None, Option(help="A JSON file of case ids by part.")] = None,
     part: Annotated[str | None, Option(help="The split's part to ask; by default test.")] = None,
@@ -39,7 +41,9 @@ def mquake(
     gold_plan: Annotated[
         bool, Option("--gold-plan", help="Test the harness: hand the walk the right plan.")
     ] = False,
-    output: Annotated[Path | None, Option(help="The raw answers' file; by default in runs/.")] = None,
+    output: Annotated[
+        Path | None, Option(help="The raw answers' file; by default in runs/.")
+    ] = None,
     restart: Annotated[bool, Option("--restart", help="Do not resume from saved answers.")] = False,
     database: Database = None,
     json: Json = False,
@@ -72,7 +76,8 @@ def mquake(
 def _lines(result: Result, gold_plan: bool) -> Iterator[str]:
     run = result.run
     masking = "masking" if run["masking"] else "no masking"
-    yield f"MQuAKE, {run['setting']}, {run['edit_num']:,} edited cases, seed {run['seed']}, {masking}"
+    edited = f"{run['edit_num']:,} of the cases edited"
+    yield f"MQuAKE, {run['setting']}, {edited}, seed {run['seed']}, {masking}"
     yield f"Method: {run['method']}. Model: {run['llm'] or 'none'}. Store: {run['store']}."
     if gold_plan:
         yield "The walk was handed the gold plan: this tests the harness, and is no accuracy."

@@ -10,7 +10,8 @@ from factmend.errors import FactmendError
 from factmend.graph.opening import is_server
 
 Db = Annotated[
-    str, Option("--db", envvar="FACTMEND_DB", metavar="TARGET", help="An SQLite file or a Neo4j URL.")
+    str,
+    Option("--db", envvar="FACTMEND_DB", metavar="TARGET", help="An SQLite file or a Neo4j URL."),
 ]
 Graph = Annotated[str, Option(help="The named graph.")]
 Database = Annotated[str | None, Option(help="Neo4j's database, if not the user's home one.")]

@@ -77,9 +77,9 @@ def relation_row(
         raise FactmendError("The relation's name is empty: give one.")
     if not isinstance(many, bool | None):
         raise FactmendError(f"many must be True or False, not {many!r}.")
-    templates = [text(template, "template") for template in (question, statement)]
-    for template in templates:
+    question, statement = text(question, "template"), text(statement, "template")
+    for template in (question, statement):
         if template and "{}" not in template:
             raise FactmendError(f"The template {template!r} needs {{}} where the subject goes.")
     names = [text(alias, "alias") for alias in ([aliases] if isinstance(aliases, str) else aliases)]
-    return RelationRow(name, tuple(filter(None, names)), many, *templates)
+    return RelationRow(name, tuple(filter(None, names)), many, question, statement)

@@ -35,7 +35,7 @@ def connect(
     """Open a named graph in an SQLite file, or on the Neo4j server at a URL.
 
     A file that does not exist is created at the first write. `auth` is a user and a password, by
-    default NEO4J_USERNAME and NEO4J_PASSWORD. `llm`, such as "hf:NAME", loads at the first question.
+    default NEO4J_USERNAME and NEO4J_PASSWORD. `llm`, such as "hf:NAME", loads when first asked.
     """
     answerer = Answerer(llm, method)
     return KnowledgeBase(History(open_store(target, graph, database, auth)), answerer)
@@ -137,7 +137,9 @@ class KnowledgeBase:
     ) -> Commit:
         """Make one edit, as one commit. `op` is "set", "add", "retract" or "lift"."""
         cells = {"subject": subject, "relation": relation, "object": object, "op": op}
-        row = arguments.edit_row({**cells, "old_object": old_object, "source": source, "note": note})
+        row = arguments.edit_row(
+            {**cells, "old_object": old_object, "source": source, "note": note}
+        )
         message = arguments.text(message, "message")
         return self._writable().commit([row], Options(edits=True), kind="edit", message=message)
 
@@ -180,7 +182,9 @@ class KnowledgeBase:
         """Undo a commit with a new one. It is refused if later ones changed the same slots."""
         if isinstance(commit, Commit) and not commit:
             raise FactmendError("That batch changed nothing, so there is no commit to revert.")
-        return self._writable().revert(arguments.version(commit), arguments.text(message, "message"))
+        return self._writable().revert(
+            arguments.version(commit), arguments.text(message, "message")
+        )
 
     def _take(
         self, source: Source, name: str | None, message: str, *, edits: bool, **options: Any

@@ -28,7 +28,7 @@ class MissingHop:
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """`hops` are in the order walked. In one from the model, what the graph lacks has an empty id."""
+    """`hops` are in the order walked. In the model's, what the graph lacks has an empty id."""
 
     question: str
     text: str

@@ -14,7 +14,7 @@ from factmend.graph.view import View
 
 
 class Answerer:
-    """It serves one graph. Threads take turns, as a method is prepared for one version at a time."""
+    """It serves one graph. Threads take turns, as a method is prepared for just one version."""
 
     def __init__(self, llm: str | Driver | None, method: str | Method | None) -> None:
         self._load_llm = None if llm is None else driver_loader(llm)

@@ -52,7 +52,9 @@ class Grounding:
         for at in sorted(range(len(proposed)), key=lambda at: -len(stems(proposed[at]) & asked)):
             wanted = stems(proposed[at])
             nearest_first = sorted(self._free, key=lambda place: (abs(place - self._start), place))
-            places = {self._stems[p]: p for p in reversed(nearest_first) if self._stems[p] in wanted}
+            places = {
+                self._stems[p]: p for p in reversed(nearest_first) if self._stems[p] in wanted
+            }
             telling = (wanted - KINDS or wanted) & asked
             is_repeated = not places and proposed[at] in (a.words for a in anchored.values())
             if is_repeated or (telling and not telling & places.keys()):
@@ -69,7 +71,11 @@ class Grounding:
         is_apposition = first > 0 and self._words[first - 1] == "the"
         is_apposition &= self._words[self._start + 1 : self._start + 2] != ["s"]
         is_apposition &= not any(word.endswith("ing") for word in self._words[first : self._start])
-        return is_apposition and bool(step.places) and all(first <= p < self._start for p in step.places)
+        return (
+            is_apposition
+            and bool(step.places)
+            and all(first <= p < self._start for p in step.places)
+        )
 
     def _left_out(self, relations: Sequence[Relation]) -> list[_Anchored]:
         """The relations that the question names outright, in words that no step has used."""
@@ -115,11 +121,15 @@ class Grounding:
 
     def _place_for(self, step: _Anchored, steps: list[_Anchored]) -> int:
         depth = self._depth(step) or self._start - step.places[0]
-        inner = [at for at, s in enumerate(steps) if (d := self._depth(s)) is not None and d < depth]
+        inner = [
+            at for at, s in enumerate(steps) if (d := self._depth(s)) is not None and d < depth
+        ]
         return max(inner, default=-1) + 1
 
     def _in_order(self, steps: list[_Anchored]) -> list[_Anchored]:
         """Those whose turn the grammar gives are put in it. The others keep the model's place."""
         depths = [self._depth(step) for step in steps]
         ranked = iter(sorted((depth, at) for at, depth in enumerate(depths) if depth is not None))
-        return [s if d is None else steps[next(ranked)[1]] for s, d in zip(steps, depths, strict=True)]
+        return [
+            s if d is None else steps[next(ranked)[1]] for s, d in zip(steps, depths, strict=True)
+        ]

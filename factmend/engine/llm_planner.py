@@ -39,7 +39,7 @@ class LlmPlanner:
         questions = {at: masked(items[at].question, span) for at, (span, _) in starts.items()}
         matches = {
             at: self._matches(questions[at], proposed, items[at].view.relations())
-            for at, proposed in self._proposals(questions, items[0].view.relations()).items()
+            for at, proposed in self._proposals(questions).items()
         }
         confirmed = self._confirm([step for steps in matches.values() for step in steps])
         plans: list[Path | None] = [None] * len(items)
@@ -63,19 +63,19 @@ class LlmPlanner:
             for at, found in known.items()
         ]
         starts: dict[int, _Start] = {}
-        for (at, found), reply in zip(known.items(), self._llm.generate(prompts), strict=True):
-            chosen = next((span for span in found if span.text == reply.text), None)
+        for (at, named), reply in zip(known.items(), self._llm.generate(prompts), strict=True):
+            chosen = next((span for span in named if span.text == reply.text), None)
             if chosen and reply.complete:
-                span = settle(chosen, [span for span in found if found[span]], items[at].question)
-                starts[at] = (span, found[span])
+                span = settle(chosen, [span for span in named if named[span]], items[at].question)
+                starts[at] = (span, named[span])
         unknown = {at: span for at, (span, entities) in starts.items() if not entities}
         near = self._linker.link([(items[at].view, span.text) for at, span in unknown.items()])
         return starts | dict(zip(unknown, zip(unknown.values(), near, strict=True), strict=True))
 
-    def _proposals(self, questions: dict[int, str], rels) -> dict[int, list[str]]:
+    def _proposals(self, questions: dict[int, str]) -> dict[int, list[str]]:
         """The words for each question's steps, from the start outwards."""
         asking = replace(template("steps"), pattern=_CALLS, max_tokens=_CALLS_TOKENS)
-        replies = self._llm.generate([replace(asking, text=text, pattern=_pat(text, rels)) for text in questions.values()])
+        replies = self._llm.generate([replace(asking, text=text) for text in questions.values()])
         return {
             at: [relation_words(call) for call in reversed(reply.text.split("(")[:-1])]
             for at, reply in zip(questions, replies, strict=True)
@@ -112,14 +112,3 @@ def _joined(steps: list[Step]) -> tuple[Step, ...]:
         if not (before and step.relation and before.relation == step.relation)
         or stems(before.words) & stems(step.words)
     )
-
-def _pat(q, rels):
-    from factmend.retrieval.words import words, stem, KINDS
-    from factmend.retrieval.relations import names_of
-    W = {w for w in words(q) if stem(w) and w != "x"}
-    S = stems(q)
-    W |= {w for r in rels for n in names_of(r) for w in words(n) if stem(w) in S}
-    W |= {"place", "country", "location", "birth", "death", "birthplace", "origin"}
-    w = "|".join(sorted(W))
-    w = f"({w})(r|er|or)?"
-    return rf"({w}(_(of_)?{w}){{0,2}}(_by|_at|_to|_in|_on)?\(){{1,6}}X"

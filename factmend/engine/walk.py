@@ -54,7 +54,9 @@ class _Trail:
 _Move = tuple[_Trail, _Place, Step]
 
 
-def walk(items: Sequence[Item], plans: Sequence[Path | None], memory: Memory | None) -> list[Answer]:
+def walk(
+    items: Sequence[Item], plans: Sequence[Path | None], memory: Memory | None
+) -> list[Answer]:
     trails = [
         _Trail(item, plan.steps, [_Place(plan.start, plan.entities)])
         if plan and plan.steps
@@ -96,7 +98,9 @@ def _ask_graph(moves: list[_Move]) -> list[_Move]:
         for entity, facts in spoken:
             branch = place
             if len(spoken) > 1:
-                branch = _Place(place.name, (entity,), _Fork(Status.AMBIGUOUS, f"for {entity}, {entity.id}"))
+                branch = _Place(
+                    place.name, (entity,), _Fork(Status.AMBIGUOUS, f"for {entity}, {entity.id}")
+                )
             if not facts:
                 # Edits have emptied the slot, and the model would only bring the old value back.
                 trail.lose(branch, step)
@@ -121,7 +125,9 @@ def _ask_model(moves: list[_Move], memory: Memory | None) -> None:
     if not memory or not asked:
         return
     replies = memory.recall([(subject.label, step) for _, _, step, subject in asked])
-    names = [(move[0].item.view, reply) for move, reply in zip(asked, replies, strict=True) if reply]
+    names = [
+        (move[0].item.view, reply) for move, reply in zip(asked, replies, strict=True) if reply
+    ]
     found = iter(link_by_name(names))
     for (trail, place, step, subject), reply in zip(asked, replies, strict=True):
         if not reply:
@@ -129,7 +135,9 @@ def _ask_model(moves: list[_Move], memory: Memory | None) -> None:
             continue
         entities = next(found)
         value = as_literal(reply) or _only(entities, reply)
-        trail.hops.append(Fact(subject, step.relation or Relation("", step.words), value, Origin.MODEL))
+        trail.hops.append(
+            Fact(subject, step.relation or Relation("", step.words), value, Origin.MODEL)
+        )
         trail.places.append(_Place(value.label, entities, place.fork))
 
 

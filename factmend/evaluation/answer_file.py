@@ -20,7 +20,9 @@ class AnswerFile:
             saved = read_json(run_path) if run_path.exists() else None
             # Even a restart overwrites only what a benchmark wrote.
             if not isinstance(saved, dict):
-                raise FactmendError(f"{path} exists and is no run's output: choose another --output.")
+                raise FactmendError(
+                    f"{path} exists and is no run's output: choose another --output."
+                )
             if not restart:
                 self._resume(saved, run)
         # The answers go first, so that old ones never stand beside a new run's description.
@@ -58,7 +60,9 @@ def _write(path: Path, document: object) -> None:
             os.fsync(file.fileno())
         draft.replace(path)
     except OSError as error:
-        raise FactmendError(f"Cannot write {path} ({error.strerror}): choose another --output.") from error
+        raise FactmendError(
+            f"Cannot write {path} ({error.strerror}): choose another --output."
+        ) from error
     finally:
         if draft.exists():
             draft.unlink()

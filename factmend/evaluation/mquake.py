@@ -108,7 +108,9 @@ def _describe(run: Run, bank: EditBank, asked: dict[int, tuple[int, ...]]) -> di
     return contents | {
         "graph": f"bench-mquake-{_digest([contents, sorted(bank.edited)])}",
         "store": "neo4j" if is_neo4j else "sqlite",
-        "target": _digest([run.target if is_neo4j else str(Path(run.target).resolve()), run.database]),
+        "target": _digest(
+            [run.target if is_neo4j else str(Path(run.target).resolve()), run.database]
+        ),
         "seed": run.seed,
         "masking": run.masking,
         "llm": run.llm if isinstance(run.llm, str | None) else type(run.llm).__qualname__,
@@ -157,7 +159,9 @@ def _entry(case: Case, edited: bool, answers: dict[int, Answer]) -> dict[str, An
         "asked": list(answers),
         "statuses": [answer.status if answer else "" for answer in every],
         "hops": [
-            [[str(h.subject), str(h.relation), str(h.object), h.origin] for h in a.hops] if a else []
+            [[str(h.subject), str(h.relation), str(h.object), h.origin] for h in a.hops]
+            if a
+            else []
             for a in every
         ],
     }

@@ -38,13 +38,17 @@ class Selection:
         if not chosen:
             raise FactmendError("No question is left to ask: loosen the choice of cases.")
         if self.sample is not None and not 0 < self.sample <= len(chosen):
-            raise FactmendError(f"The sample must be from 1 to {len(chosen):,}, the cases there are.")
+            raise FactmendError(
+                f"The sample must be from 1 to {len(chosen):,}, the cases there are."
+            )
         return dict(sorted(list(chosen.items())[: self.sample]))
 
     def _in_part(self, cases: Sequence[Case]) -> list[Case]:
         if not self.split:
             if self.part:
-                raise FactmendError("A part is a part of a split file: name that too, with --split.")
+                raise FactmendError(
+                    "A part is a part of a split file: name that too, with --split."
+                )
             return list(cases)
         parts, part = read_json(self.split), self.part or "test"
         if not isinstance(parts, dict) or part not in parts:

@@ -93,7 +93,8 @@ class Register(Generic[N]):
         for other in named.other_ids:
             self._by_other_id[other] = named.id
         for name in map(self._form, named.names):
-            if named.id not in (ids := self._by_name.get(name, ())):
+            ids: tuple[str, ...] = self._by_name.get(name, ())
+            if named.id not in ids:
                 self._by_name[name] = (*ids, named.id)
 
     def match(self, mentions: list[Mention], *, edits: bool) -> None:
@@ -160,15 +161,15 @@ class Register(Generic[N]):
         return extended
 
     def _with_aliases(self, named: N, aliases: tuple[str, ...]) -> N:
-        names = {self._form(name): name for name in named.names}
-        known = len(names)
+        names: dict[str, str] = {self._form(name): name for name in named.names}
+        known: int = len(names)
         for alias in aliases:
             names.setdefault(self._form(alias), alias)
         return replace(named, aliases=(*named.aliases, *list(names.values())[known:]))
 
     def _by_label(self, mention: Mention, edits: bool) -> tuple[str, ...]:
         label = mention.name.label
-        name = self._form(label)
+        name: str = self._form(label)
         own_id = derived_id(name)
         ids = {*self._by_name.get(name, ()), self._by_other_id.get(label, label), own_id}
         among = [self._now[id] for id in ids if id in self._now]

@@ -42,7 +42,7 @@ def _same_words(written: list[str], known: list[str]) -> bool:
 
 
 def _is_typo(written: str, known: str) -> bool:
-    """A change at either end makes another word too often: Gambia and Zambia, Daniel and Daniela."""
+    """A change at either end often makes another word: Gambia and Zambia, Daniel and Daniela."""
     return (
         len(known) >= SHORTEST_WORD_WITH_A_TYPO
         and (written[0], written[-1]) == (known[0], known[-1])

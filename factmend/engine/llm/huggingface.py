@@ -28,7 +28,7 @@ class HuggingFaceDriver:
         self._is_seq2seq = bool(model.config.is_encoder_decoder)
         self._chat = Chat(tokenizer, self._is_seq2seq)
         self._stops = _stop_tokens(model, tokenizer)
-        self._context = getattr(model.config.get_text_config(), "max_position_embeddings", None)
+        self._context: int = getattr(model.config.get_text_config(), "max_position_embeddings", 0)
         self._lock = threading.Lock()
         packed = PackedRunner(model.eval())
         with torch.inference_mode():
