@@ -1,6 +1,6 @@
 """From a batch and a view to the records that change. Commits and overlays share this path."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain, groupby
@@ -15,6 +15,7 @@ from factmend.graph.records import (
     EMPTY_SLOT,
     ENTITY,
     SEPARATOR,
+    SLOT,
     Change,
     Claim,
     Entity,
@@ -36,16 +37,12 @@ class Changes:
     A sorted row is the spooled one with its slot's key in place of its subject and relation.
     """
 
-    def __init__(
-        self, batch: Batch, view: View, commit: str | None, earlier_slots: Iterable[str] = ()
-    ) -> None:
-        """`earlier_slots` are those where the batch's name may have left something to drop."""
+    def __init__(self, batch: Batch, view: View, commit: str | None) -> None:
         self._batch = batch
         self._options = batch.options
         self._report = batch.report
         self._view = view
         self._commit = commit
-        self._earlier_slots = earlier_slots
         self._entity_mentions = batch.entities.all()
         self._relation_mentions = batch.relations.all()
         name = batch.options.name
@@ -56,11 +53,17 @@ class Changes:
         self._entities.match(self._entity_mentions, edits=self._options.edits)
         self._relations.match(self._relation_mentions, edits=self._options.edits)
         self._declare_relations()
-        to_drop = ((key, 0) for key in self._earlier_slots)
+        to_drop = ((key, 0) for key in self._earlier_slots())
         with closing(Spool(chain(self._keyed_rows(), to_drop), sort=True)) as rows:
             self._infer_relations(rows)
             yield from pages(self._name_changes(), PAGE)
             yield from self._slot_changes(rows)
+
+    def _earlier_slots(self) -> Iterator[str]:
+        """Those where the batch's name may have left something that `replace` must drop."""
+        if self._options.replace:
+            keys = chain(self._view.snapshot.written_by(self._options.name), self._view.overlay)
+            yield from (key for key in keys if key[0] == SLOT)
 
     def _known_entities(self) -> Iterator[Entity]:
         if not self._view.snapshot.lanes and not self._view.overlay:
@@ -194,8 +197,9 @@ class Changes:
         number, literal = cell
         mention = self._entity_mentions[number]
         entities = [ENTITY + id for id in mention.ids]
-        text = [] if mention.name.id else [literal_key(Literal(Kind.TEXT, mention.name.label))]
-        return tuple(dict.fromkeys([literal, *entities, *text] if literal else entities + text))
+        kinds = () if mention.name.id else (Kind.TEXT, Kind.DATE, Kind.NUMBER)
+        spelled = [literal_key(Literal(kind, mention.name.label)) for kind in kinds]
+        return tuple(dict.fromkeys(filter(None, [literal, *entities, *spelled])))
 
     def _retracted(self, key: str, claimed: set[str], row: Item) -> str:
         meanings = self._meanings(row[2])

@@ -2,7 +2,7 @@
 
 import getpass
 import secrets
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 
 from factmend.errors import FactmendError
@@ -56,8 +56,7 @@ class History:
         with Batch(rows, options, progress) as batch:
 
             def changes(head: Snapshot, id: str) -> Changes:
-                earlier = self._slots_of(head, options.name) if options.replace else ()
-                return Changes(batch, View(head), id, earlier)
+                return Changes(batch, View(head), id)
 
             kind = kind or ("apply" if options.edits else "load")
             return self._write(changes, kind, options.name, message, batch.report)
@@ -94,13 +93,6 @@ class History:
             commit = Commit(id, *facts, writer.lanes)
             writer.publish(commit)
         return commit
-
-    def _slots_of(self, head: Snapshot, name: str) -> Iterator[str]:
-        for lane, last in head.lanes:
-            for commit in self.store.commits(lane, last, name=name):
-                number = commit.lanes[0][1]
-                for page in self.store.changed(lane, number - 1, number):
-                    yield from (key for key in page if key[0] == SLOT)
 
     def _commit(self, id: str) -> Commit:
         if commit := self.store.commit(id):

@@ -10,6 +10,8 @@ from urllib.parse import unquote
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Accents of Latin, Greek and Cyrillic only: in other scripts a mark makes another word.
 _NOT_TELLING = re.compile(r"[\u0300-\u036f\s.,'\"‘’“”«»\-‐‑–—]")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_BETWEEN_DIGITS = re.compile(rf"(?<=\d){_NOT_TELLING.pattern}+(?=\d)")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 
@@ -17,7 +19,7 @@ def normalise(name: str) -> str:
     """The form in which names are the same: whatever the case, spacing or Unicode form."""
     if not name.isascii():
         name = unicodedata.normalize("NFKC", _INVISIBLE.sub("", name)).replace("’", "'")
-    return " ".join(name.casefold().replace("_", " ").split()) or name
+    return " ".join(name.casefold().replace("_", " ").split()) or " ".join(name.split())
 
 
 def relation_words(name: str) -> str:
@@ -26,12 +28,16 @@ def relation_words(name: str) -> str:
 
 
 def fold(name: str) -> str:
-    """A looser form, for questions: also without accents, punctuation or a leading "the"."""
+    """A looser form, for questions: also without accents, punctuation or a leading "the".
+
+    A break between digits stays, as a full stop: Mark 1.5 is not Mark 15.
+    """
     plain = normalise(name)
     bare = plain.removeprefix("the ")
     if not bare.isascii():
         bare = unicodedata.normalize("NFD", bare)
-    return _NOT_TELLING.sub("", bare) or plain
+    parts = _BETWEEN_DIGITS.split(_THOUSANDS.sub("", bare))
+    return ".".join([_NOT_TELLING.sub("", part) for part in parts]) or plain
 
 
 def derived_id(normalised: str) -> str:

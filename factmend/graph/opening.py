@@ -12,7 +12,8 @@ MAX_GRAPH_NAME = 200
 
 # One slash is a URL too: mistyped, or passed through `Path`.
 _URL = re.compile(r"([A-Za-z][A-Za-z0-9+]+):/")
-_HOST_AND_PORT = re.compile(r"[\w.-]{2,}:\d{2,5}")
+# With no scheme, a user and password must still not become a file's name.
+_HOST_AND_PORT = re.compile(r"(.*@)?[\w.-]{2,}:\d{2,5}")
 
 
 def is_server(target: str) -> bool:
@@ -23,7 +24,7 @@ def open_store(
     target: str | os.PathLike[str], graph: str, database: str | None = None, auth: Any = None
 ) -> Store:
     """A Neo4j URL names a server. Anything else is the path of an SQLite file."""
-    target = os.fspath(target)
+    target = os.fsdecode(target) if isinstance(target, str | os.PathLike) else ""
     if not (isinstance(graph, str) and 0 < len(graph) <= MAX_GRAPH_NAME and graph.isprintable()):
         raise StoreError(f"A graph's name must have 1 to {MAX_GRAPH_NAME} printable characters.")
     if is_server(target):
@@ -44,4 +45,8 @@ def open_store(
         raise StoreError("`database` is for Neo4j: in an SQLite file, choose a `graph` instead.")
     from factmend.graph.sqlite.store import SqliteStore
 
-    return SqliteStore(Path(target).expanduser(), graph)
+    try:
+        path = Path(target).expanduser()
+    except RuntimeError:
+        raise StoreError(f"{target} starts with an unknown home folder: check the path.") from None
+    return SqliteStore(path, graph)

@@ -131,7 +131,8 @@ def literal_of(value: str) -> Literal:
 
 
 def name_term(name: str) -> str:
-    return "n" + fold(name)
+    """Looser than any comparison of names, so that these can tighten with no migration."""
+    return "n" + fold(name).replace(".", "")
 
 
 def id_term(id: str) -> str:

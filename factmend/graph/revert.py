@@ -51,8 +51,18 @@ class Reversal:
                 if key not in self._restored
                 and (result := _revert_named(before, after, now, key in used)) != now
             ]
+            self._note_kinds(changes)
             if changes:
                 yield changes
+
+    def _note_kinds(self, changes: list[Change]) -> None:
+        """Whether a relation holds one value or many never changes silently."""
+        for _, was, now in changes:
+            if not (isinstance(was, Relation) and isinstance(now, Relation)):
+                continue
+            if bool(was.many) != bool(now.many):
+                kind = "many values" if now.many else "one value"
+                self._report.warn(f"the relation {now.label!r} holds {kind} again")
 
     def _versions(self, *, slots: bool) -> Iterator[list[tuple[str, Any, Any, Any]]]:
         for page in self._after.changed_since(self._before):

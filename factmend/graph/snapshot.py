@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from factmend.graph.commits import Commit
-from factmend.graph.records import RELATION, Relation, State
+from factmend.graph.records import RELATION, Relation, Slot, State
 from factmend.graph.spool import pages
 from factmend.graph.store import PAGE, Store
 
@@ -27,7 +27,12 @@ class Snapshot:
         if not self.lanes:
             return {}
         cache = self._room()
-        if missing := {key for key in keys if key not in cache}:
+        missing = {key for key in keys if key not in cache}
+        if follow:
+            # The store follows only what it fetches, and a cached slot may have come unfollowed.
+            slots = (slot for key in keys if isinstance(slot := cache.get(key), Slot))
+            missing.update(key for slot in slots for key in slot.entities() if key not in cache)
+        if missing:
             fetched: dict[str, State | None] = dict.fromkeys(missing)
             for page in pages(missing, PAGE):
                 fetched.update(self.store.read(self.lanes, page, follow=follow))
@@ -59,6 +64,14 @@ class Snapshot:
             after, last = sorted((mine.get(lane, 0), theirs.get(lane, 0)))
             if after < last:
                 yield from self.store.changed(lane, after, last)
+
+    def written_by(self, batch: str) -> Iterator[str]:
+        """The keys that the commits of a named batch wrote. A key may recur."""
+        for lane, last in self.lanes:
+            for commit in self.store.commits(lane, last, name=batch):
+                number = commit.lanes[0][1]
+                for page in self.store.changed(lane, number - 1, number):
+                    yield from page
 
     def _room(self) -> dict[str, State | None]:
         # A full cache is replaced, not cleared, as another thread may be reading it.

@@ -4,6 +4,7 @@ import heapq
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from typing import IO, Any, TypeVar
 
@@ -49,7 +50,9 @@ class Spool:
     def close(self) -> None:
         self._held = []
         if self._file:
-            self._file.close()
+            # On a full disk, closing tries once more to write what is no longer wanted.
+            with suppress(OSError):
+                self._file.close()
 
     def _spill(self, run: list[Item]) -> None:
         offsets = []

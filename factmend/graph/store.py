@@ -11,6 +11,7 @@ from factmend.graph.records import Change, State
 MAIN = "main"
 MAIN_LANE = 0
 PAGE = 5000
+NO_LIMIT = 2**31 - 1
 WAIT_SECONDS = 600.0
 
 

@@ -35,6 +35,11 @@ UNWIND $rows AS address
 MATCH (e:FactmendEntity {address: address}) WHERE NOT (e)--()
 DELETE e
 """
+_DROP_VALUES = """
+UNWIND $rows AS address
+MATCH (v:FactmendValue {address: address}) WHERE NOT (v)--()
+DELETE v
+"""
 _NAME_RELATIONS = """
 UNWIND $rows AS row
 MATCH (:FactmendEntity {graph: $graph})-[f:FACTMEND_FACT {relation_id: row.id}]->()
@@ -108,6 +113,9 @@ class Picture:
         slots = [{"slot": self._addresses.key(key)} for key in staged if key[0] == SLOT]
         yield from self._statement(_DROP_FACTS, slots, until=OPEN)
         yield from self._statement(_REOPEN_FACTS, slots, until=self._number, open=OPEN)
+        values = {value for slot in staged.values() for value, _, _ in _shown(slot)}
+        literals = [self._addresses.text(value) for value in values if value[0] != ENTITY]
+        yield from self._statement(_DROP_VALUES, literals)
         head = self._read_head([key for key in staged if key[0] in (ENTITY, RELATION)])
         yield from self._name(
             [state for state in head.values() if isinstance(state, Entity)],

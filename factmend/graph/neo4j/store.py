@@ -11,9 +11,7 @@ from factmend.graph.neo4j.migrations import MIGRATIONS, migrate, stored_version
 from factmend.graph.neo4j.server import Server
 from factmend.graph.neo4j.writer import Neo4jWriter
 from factmend.graph.records import State, decode
-from factmend.graph.store import PAGE
-
-NO_LIMIT = 2**31 - 1
+from factmend.graph.store import NO_LIMIT, PAGE
 
 
 def _newest(address: str, record: str) -> str:
@@ -50,9 +48,10 @@ RETURN collect({_ROW})
 
 
 def _range(label: str, index: str, column: str, order: str = "") -> str:
+    """A staged record that is being cleared away can still be listed, with no properties."""
     return f"""
 MATCH (n:{label}) USING INDEX SEEK n:{label}({index})
-WHERE n.{index} > $after AND n.{index} < $end
+WHERE n.{index} > $after AND n.{index} < $end AND n.{column} IS NOT NULL
 RETURN n.{index}, n.{column} ORDER BY n.{index} {order} LIMIT $limit
 """
 

@@ -1,6 +1,7 @@
 """Connections to one SQLite file, its write lock, and its failures in plain words."""
 
 import sqlite3
+import stat
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,8 +29,6 @@ class Database:
         self._idle: list[sqlite3.Connection] = []
         self._is_current = False
         self._is_closed = False
-        if path.is_dir():
-            raise StoreError(f"{path} is a folder: give the path of a database file.")
         try:
             self.exists()
         except BaseException:
@@ -39,7 +38,7 @@ class Database:
     def exists(self) -> bool:
         """Whether anything was ever written. A file in an older format is brought up to date."""
         self._check_open()
-        if not self._is_current and self._path.exists():
+        if not self._is_current and self._has_file():
             with self.connection() as db:
                 version = stored_version(db, self._place)
             if 0 < version < len(MIGRATIONS):
@@ -83,6 +82,21 @@ class Database:
         self._is_closed = True
         while self._idle:
             self._idle.pop().close()
+
+    def _has_file(self) -> bool:
+        """A file that is out of reach must not pass for an empty graph."""
+        try:
+            mode = self._path.stat().st_mode
+        except FileNotFoundError:
+            return False
+        except OSError as error:
+            raise StoreError(
+                f"{self._place} cannot be opened ({error.strerror}): check the path."
+            ) from error
+        if not stat.S_ISREG(mode):
+            what = "is a folder" if stat.S_ISDIR(mode) else "is not a regular file"
+            raise StoreError(f"{self._place} {what}: give the path of a database file.")
+        return True
 
     def _check_open(self) -> None:
         if self._is_closed:

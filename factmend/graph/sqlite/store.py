@@ -10,7 +10,7 @@ from typing import Any
 from factmend.graph.commits import Commit, Lanes
 from factmend.graph.records import Change, Slot, State, decode, encode, new_terms
 from factmend.graph.sqlite.database import Database
-from factmend.graph.store import MAIN_LANE, PAGE, next_lanes
+from factmend.graph.store import MAIN_LANE, NO_LIMIT, PAGE, next_lanes
 
 _GRAPH = "graph = (SELECT id FROM graphs WHERE name = :graph)"
 
@@ -45,7 +45,7 @@ class SqliteStore:
             lane=lane,
             last=last,
             name=name,
-            limit=-1 if limit is None else limit,
+            limit=NO_LIMIT if limit is None else min(limit, NO_LIMIT),
         )
         return [Commit.decode(body) for (body,) in rows]
 
