@@ -1,6 +1,7 @@
 """A caller's arguments, checked and turned into what the graph takes."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
@@ -9,20 +10,62 @@ from pathlib import Path
 from factmend import loaders
 from factmend.errors import FactmendError
 from factmend.graph.commits import Commit
+from factmend.graph.opening import is_server
 from factmend.graph.records import Entity, Named, Relation
-from factmend.graph.rows import AnyRow, Name, RelationRow, Row
+from factmend.graph.rows import AnyRow, Name, Op, RelationRow, Row
 from factmend.graph.values import Literal
 
 Source = str | os.PathLike[str] | Iterable[object]
 Object = str | int | float | Decimal | date | Entity | Literal
 
 MAX_QUESTION = 2000
+# The stores count in 64 bits.
+MAX_LIMIT = 2**62
+
+_LOGIN_AND_HOST = re.compile(r"[\w.-]{2,}:[^/\\].*@[\w.-]+(:\d+)?")
+
+
+def target(value: object) -> str:
+    path = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(path, str):
+        raise FactmendError(
+            f"The target must be a file's path or a Neo4j URL, not {type(value).__name__}."
+        )
+    # Without a scheme it would be taken for a path, and the password would become a file's name.
+    if _LOGIN_AND_HOST.fullmatch(path):
+        raise FactmendError(
+            "The target seems to hold a password: write it as neo4j://host:7687, "
+            "and set NEO4J_USERNAME and NEO4J_PASSWORD."
+        )
+    if not is_server(path):
+        try:
+            os.fsencode(path)
+            Path(path).expanduser().exists()
+        except (OSError, RuntimeError, UnicodeError) as error:
+            reason = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")
+            raise FactmendError(f"The path {path!r} cannot be used ({reason}): check it.") from None
+    return path
 
 
 def text(value: object, what: str) -> str:
     if not isinstance(value, str):
         raise FactmendError(f"The {what} must be a string, not {type(value).__name__}.")
     return loaders.clean_text(value, what)
+
+
+def flag(value: object, what: str) -> bool:
+    """Not any true value: "no" would count as one."""
+    if not isinstance(value, bool):
+        raise FactmendError(f"{what} must be True or False, not {value!r}.")
+    return value
+
+
+def limit(value: object) -> int | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, int) or value < 0:
+        raise FactmendError(f"The limit must be a whole number from 0, not {value!r}.")
+    return min(value, MAX_LIMIT)
 
 
 def question(value: object) -> str:
@@ -38,13 +81,18 @@ def question(value: object) -> str:
 
 def version(value: str | Commit) -> str:
     """A commit that changed nothing stands for the version that it left as it was."""
-    return (value.id or value.parent) if isinstance(value, Commit) else text(value, "version")
+    if isinstance(value, Commit):
+        return value.id or value.parent
+    if not isinstance(value, str):
+        raise FactmendError(f"A version must be a commit or its id, not {type(value).__name__}.")
+    return text(value, "version")
 
 
 def batch(source: Source, name: str | None, *, edits: bool) -> tuple[Iterator[AnyRow], str]:
     """A batch's rows and its name."""
     if not isinstance(source, str | os.PathLike):
-        return loaders.read_records(source, edits=edits), text(name or "", "batch's name")
+        rows = loaders.read_records(source, edits=edits)
+        return rows, "" if name is None else text(name, "batch's name")
     if name is None:
         # A file's name may hold bytes that are not text.
         name = os.fsencode(Path(source).name).decode(errors="replace")
@@ -54,6 +102,12 @@ def batch(source: Source, name: str | None, *, edits: bool) -> tuple[Iterator[An
 def edit_row(cells: dict[str, object]) -> Row:
     """The row for one edit. An entity or relation from the graph is named by its id."""
     record = dict(cells)
+    # The loaders would speak of rows and columns, and the caller gave neither.
+    for column in ("subject", "relation"):
+        if _is_blank(record[column]):
+            raise FactmendError(f"The edit's {column} is empty: give one.")
+    if _is_blank(record["object"]) and str(record["op"]).strip().lower() != Op.LIFT:
+        raise FactmendError("The edit has no object: give one, or undo edits with the op 'lift'.")
     for column in ("subject", "relation", "object"):
         if isinstance(named := record[column], Named):
             record |= {column: named.label, f"{column}_id": named.id}
@@ -75,11 +129,17 @@ def relation_row(
         name = Name(text(relation, "relation"))
     if not name.label:
         raise FactmendError("The relation's name is empty: give one.")
-    if not isinstance(many, bool | None):
-        raise FactmendError(f"many must be True or False, not {many!r}.")
+    if many is not None:
+        flag(many, "many")
+    if not isinstance(aliases, Iterable):
+        raise FactmendError(f"aliases must be a list of strings, not {type(aliases).__name__}.")
     question, statement = text(question, "template"), text(statement, "template")
     for template in (question, statement):
         if template and "{}" not in template:
             raise FactmendError(f"The template {template!r} needs {{}} where the subject goes.")
     names = [text(alias, "alias") for alias in ([aliases] if isinstance(aliases, str) else aliases)]
     return RelationRow(name, tuple(filter(None, names)), many, question, statement)
+
+
+def _is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())

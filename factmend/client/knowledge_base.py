@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, Self
 
 from factmend.client import arguments
@@ -37,17 +38,31 @@ def connect(
     A file that does not exist is created at the first write. `auth` is a user and a password, by
     default NEO4J_USERNAME and NEO4J_PASSWORD. `llm`, such as "hf:NAME", loads when first asked.
     """
+    target = arguments.target(target)
+    if database is not None:
+        database = arguments.text(database, "database's name")
     answerer = Answerer(llm, method)
-    return KnowledgeBase(History(open_store(target, graph, database, auth)), answerer)
+    return KnowledgeBase(_Connection(History(open_store(target, graph, database, auth)), answerer))
+
+
+@dataclass(slots=True, repr=False)
+class _Connection:
+    """What a knowledge base shares with its views."""
+
+    history: History
+    answerer: Answerer
+    is_closed: bool = False
 
 
 class KnowledgeBase:
     """Made by `connect`. Threads may share one. Each call reads one version: the newest."""
 
-    def __init__(self, history: History, answerer: Answerer, pinned: View | None = None) -> None:
-        self._history = history
-        self._answerer = answerer
+    def __init__(self, connection: _Connection, pinned: View | None = None) -> None:
+        self._connection = connection
         self._pinned = pinned
+
+    def __repr__(self) -> str:
+        return f"<KnowledgeBase at {self._pinned.version}>" if self._pinned else "<KnowledgeBase>"
 
     def __enter__(self) -> Self:
         return self
@@ -58,7 +73,8 @@ class KnowledgeBase:
     def close(self) -> None:
         """Close the connection. A view from `at` has none of its own."""
         if not self._pinned:
-            self._history.store.close()
+            self._connection.is_closed = True
+            self._connection.history.store.close()
 
     def ask(self, question: str) -> Answer:
         """Answer a question, one hop at a time."""
@@ -70,7 +86,8 @@ class KnowledgeBase:
             raise FactmendError("ask_many takes a list of questions: for one, use ask.")
         asked = [arguments.question(question) for question in questions]
         view = self._view()
-        return self._answerer.answer(view, [Item(text, view) for text in asked]) if asked else []
+        items = [Item(text, view) for text in asked]
+        return self._connection.answerer.answer(view, items) if items else []
 
     def get(self, subject: str | Entity, relation: str | Relation | None = None) -> list[Fact]:
         """The facts of one slot, or with no relation all those about a subject.
@@ -166,13 +183,11 @@ class KnowledgeBase:
     def at(self, version: str | Commit) -> "KnowledgeBase":
         """A read-only view of one version."""
         view = self._history.at(arguments.version(version))
-        return KnowledgeBase(self._history, self._answerer, view)
+        return KnowledgeBase(self._connection, view)
 
     def log(self, limit: int | None = None) -> list[Commit]:
         """The commits, newest first."""
-        if limit is not None and not (isinstance(limit, int) and limit >= 0):
-            raise FactmendError(f"limit must be a whole number from 0, not {limit!r}.")
-        return self._history.log(self._view(), limit)
+        return self._history.log(self._view(), arguments.limit(limit))
 
     def diff(self, old: str | Commit, new: str | Commit | None = None) -> list[Difference]:
         """The slots whose facts differ between two versions. `new` is by default this one."""
@@ -187,16 +202,31 @@ class KnowledgeBase:
         )
 
     def _take(
-        self, source: Source, name: str | None, message: str, *, edits: bool, **options: Any
+        self,
+        source: Source,
+        name: str | None,
+        message: str,
+        *,
+        edits: bool,
+        replace: bool,
+        wins: Winner | None = None,
     ) -> Commit:
         history, message = self._writable(), arguments.text(message, "message")
         rows, name = arguments.batch(source, name, edits=edits)
+        how = Options(edits, name, arguments.flag(replace, "replace"), wins)
         with terminal_progress("Reading") as progress:
-            how = Options(edits, name, **options)
             return history.commit(rows, how, message=message, progress=progress)
 
+    @property
+    def _history(self) -> History:
+        # The store would say so too, but only for what a view has not cached.
+        if self._connection.is_closed:
+            raise FactmendError("This knowledge base has been closed: connect again.")
+        return self._connection.history
+
     def _view(self) -> View:
-        return self._pinned or self._history.head()
+        history = self._history
+        return self._pinned or history.head()
 
     def _writable(self) -> History:
         if self._pinned:
