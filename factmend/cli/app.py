@@ -8,7 +8,7 @@ import typer
 from factmend.cli import bench, demo, reading, writing
 
 # A pretty traceback would print local variables, and a password may be among them.
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
 def _show_version(wanted: bool) -> None:
@@ -45,6 +45,6 @@ for command in (
 ):
     app.command()(command)
 
-benchmarks = typer.Typer(no_args_is_help=True, help="Run a benchmark.")
+benchmarks = typer.Typer(help="Run a benchmark.")
 benchmarks.command()(bench.mquake)
 app.add_typer(benchmarks, name="bench")

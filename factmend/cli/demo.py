@@ -33,7 +33,8 @@ def demo(
             output.print_lines(f"   {line}" for line in lines)
 
     def ask() -> None:
-        answer = kb.ask(QUESTION)
+        with output.waiting_for("Answering"):
+            answer = kb.ask(QUESTION)
         show("ask", output.answer_json(answer), output.answer_lines(answer))
 
     with TemporaryDirectory() as folder, connect(Path(folder, "demo.db"), llm=llm) as kb:

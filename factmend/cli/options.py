@@ -1,20 +1,26 @@
 """The options that several commands share."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from factmend.cli.output import print_note
 from factmend.client.knowledge_base import KnowledgeBase, connect
 from factmend.errors import FactmendError
 from factmend.graph.opening import is_server
+from factmend.graph.snapshot import EMPTY
 
 Db = Annotated[
     str,
     Option("--db", envvar="FACTMEND_DB", metavar="TARGET", help="An SQLite file or a Neo4j URL."),
 ]
-Graph = Annotated[str, Option(help="The named graph.")]
-Database = Annotated[str | None, Option(help="Neo4j's database, if not the user's home one.")]
+Graph = Annotated[str, Option(metavar="NAME", help="The named graph.")]
+Database = Annotated[
+    str | None, Option(metavar="NAME", help="Neo4j's database, if not the user's home one.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Message = Annotated[str, Option("--message", "-m", help="Why, for the log.")]
 At = Annotated[str | None, Option(metavar="VERSION", help="Read a past commit, not the newest.")]
@@ -24,11 +30,17 @@ Llm = Annotated[
 Method = Annotated[str, Option(help="How to answer: auto or llm.")]
 
 
+@contextmanager
 def existing(
     db: str, graph: str, database: str | None, llm: str | None = None, method: str | None = None
-) -> KnowledgeBase:
-    """A mistyped path would otherwise read as an empty graph, and give the model's old answers."""
-    kb = connect(db, graph=graph, database=database, llm=llm, method=method)
-    if not is_server(db) and not Path(db).expanduser().exists():
-        raise FactmendError(f"There is no database at {db}: check the path, or load facts first.")
-    return kb
+) -> Iterator[KnowledgeBase]:
+    """A mistyped path or graph would otherwise pass for empty, and give the model's old answers."""
+    with connect(db, graph=graph, database=database, llm=llm, method=method) as kb:
+        if not is_server(db) and not Path(db).expanduser().exists():
+            raise FactmendError(
+                f"There is no database at {db}: check the path, or load facts first."
+            )
+        yield kb
+        # Said last, so that a command that fails says just one thing.
+        if kb.head == EMPTY:
+            print_note(f"The graph {graph!r} has no commits: check --graph, or load facts first.")

@@ -4,7 +4,9 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
+from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from factmend.engine.answer import Answer, Status
@@ -14,29 +16,63 @@ from factmend.graph.records import Entity
 
 # A label must not be able to move the cursor, recolour the terminal or fake a line.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# An error may repeat an argument, and a URL given in the wrong place may hold a password.
+_CREDENTIALS = re.compile(r"(?<=:/)(/?)[^\s/:]*:\S*@")
+_LIST_IN_MEMORY = 8 << 20
 
 
-def print_lines(lines: Iterable[str]) -> None:
+def print_lines(lines: Iterable[str]) -> int:
+    """Print them, and say how many there were."""
+    count = 0
     for line in lines:
         print(_visible(line))
+        count += 1
+    return count
 
 
 def print_json(document: object) -> None:
     print(json.dumps(document, indent=2))
 
 
-def print_json_list(documents: Iterable[object]) -> None:
-    """One item at a time, as there may be millions."""
-    print("[", end="")
-    for at, document in enumerate(documents):
-        print("," * bool(at), json.dumps(document), sep="\n  ", end="")
-    print("\n]")
+def print_json_list(documents: Iterable[object]) -> int:
+    """Print them as one list, and say how many there were.
+
+    There may be millions. They wait in a file, so that a failure among them prints no half list.
+    """
+    count = 0
+    with SpooledTemporaryFile(_LIST_IN_MEMORY, "w+", encoding="ascii") as waiting:
+        for count, document in enumerate(documents, 1):
+            waiting.write(f"{',' if count > 1 else ''}\n  {json.dumps(document)}")
+        waiting.seek(0)
+        print("[", end="")
+        while text := waiting.read(1 << 16):
+            print(text, end="")
+    print("\n]" if count else "]")
+    return count
 
 
-def print_error(error: Exception, *, as_json: bool) -> None:
-    print(f"Error: {_visible(str(error))}", file=sys.stderr)
+def print_note(text: str) -> None:
+    """For the person, never for the program that reads the result."""
+    if sys.stderr:
+        print(_visible(_CREDENTIALS.sub(r"\1***@", text)), file=sys.stderr)
+
+
+def print_error(problem: str, *, as_json: bool) -> None:
+    print_note(f"Error: {problem}")
     if as_json:
-        print_json({"error": str(error)})
+        print_json({"error": _CREDENTIALS.sub(r"\1***@", problem)})
+
+
+@contextmanager
+def waiting_for(what: str) -> Iterator[None]:
+    """A spinner on a terminal, as a model may take minutes to download and load."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield
+        return
+    from rich.console import Console
+
+    with Console(stderr=True).status(what):
+        yield
 
 
 def print_commit(commit: Commit, as_json: bool) -> None:
@@ -48,7 +84,7 @@ def print_commit(commit: Commit, as_json: bool) -> None:
 
 def commit_lines(commit: Commit) -> Iterator[str]:
     report = commit.report
-    yield f"Commit {commit.id}: {report}" if commit else f"Nothing to commit: {report}"
+    yield f"{f'Commit {commit.id}' if commit else 'Nothing to commit'}: {_summary(commit)}"
     if report.new_entities:
         yield f"  New entities: {report.new_entities:,}"
     lists = {
@@ -70,7 +106,7 @@ def commit_lines(commit: Commit) -> Iterator[str]:
 def log_line(commit: Commit) -> str:
     what = " ".join(filter(None, [commit.kind, commit.name]))
     time = f"{commit.time.astimezone():%Y-%m-%d %H:%M}"
-    parts = [commit.id, time, commit.author, f"{what} ({commit.report})", commit.message]
+    parts = [commit.id, time, commit.author, f"{what} ({_summary(commit)})", commit.message]
     return "  ".join(filter(None, parts))
 
 
@@ -130,6 +166,13 @@ def answer_json(answer: Answer) -> dict[str, Any]:
         "missing": list(map(asdict, answer.missing)),
         "version": answer.version,
     }
+
+
+def _summary(commit: Commit) -> str:
+    """A declaration touches no facts, so its counts would read as if nothing had happened."""
+    if commit.kind == "relation":
+        return "declared" if commit else "already so declared"
+    return str(commit.report)
 
 
 def _visible(text: str) -> str:

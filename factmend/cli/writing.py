@@ -10,6 +10,7 @@ from factmend.client.knowledge_base import connect
 from factmend.graph.editing import Winner
 
 File = Annotated[str, Argument(help="CSV, TSV, JSON, JSON Lines, Turtle, N-Triples or MQuAKE.")]
+Named = Annotated[str, Argument(help="A label, an alias or an id.")]
 Name = Annotated[str | None, Option(help="The batch's name, by default the file's.")]
 Replace = Annotated[
     bool, Option("--replace", help="Also drop what this name gave before and no longer gives.")
@@ -48,11 +49,11 @@ def apply(
 
 
 def edit(
-    subject: str,
-    relation: str,
+    subject: Named,
+    relation: Named,
     db: Db,
-    object: Annotated[str | None, Argument(help="Only a lift needs none.")] = None,
-    op: Annotated[str | None, Option(help="set, add, retract or lift.")] = None,
+    object: Annotated[str | None, Argument(help="The value. A lift needs none.")] = None,
+    op: Annotated[str | None, Option(help="set (the default), add, retract or lift.")] = None,
     old_object: Annotated[str | None, Option(help="The one value to replace.")] = None,
     source: Annotated[str, Option(help="Where the fact comes from.")] = "",
     note: Annotated[str, Option(help="A remark to keep with the fact.")] = "",
@@ -77,7 +78,7 @@ def edit(
 
 
 def relation(
-    name: str,
+    name: Named,
     db: Db,
     many: Annotated[bool | None, Option("--many/--one", help="How many values it holds.")] = None,
     alias: Annotated[list[str] | None, Option(help="Another name. May be repeated.")] = None,
@@ -102,7 +103,7 @@ def relation(
 
 
 def revert(
-    commit: str,
+    commit: Annotated[str, Argument(help="Its id, as the log shows it.")],
     db: Db,
     message: Message = "",
     graph: Graph = "default",
