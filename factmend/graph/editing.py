@@ -48,10 +48,12 @@ class SlotEditor:
         self._others = {edit.value: edit for edit in kept if edit.op is not Op.SET}
         self._current = set(slot.current())
         self._start = set(self._result().current())
+        self._wanted: set[str] = set()
         self._gave: dict[str, Edit] = {}
         self._took: dict[str, Edit] = {}
 
     def apply(self, edits: Sequence[Edit]) -> Slot:
+        self._wanted = {e.claim.value for e in edits if e.op not in (Op.RETRACT, Op.LIFT)}
         done = set()
         for edit in edits:
             identity = (edit.op, edit.claim.value, edit.old)
@@ -79,7 +81,9 @@ class SlotEditor:
         self._step(edit, (edit.op or Op.SET, edit.claim.value))
 
     def _would_wipe(self) -> bool:
-        return bool(self._relation.many) and min(len(self._current), len(self._start)) > 1
+        if not self._relation.many or self._current <= self._wanted:
+            return False
+        return min(len(self._current), len(self._start)) > 1
 
     def _old_value(self, edit: Edit, options: tuple[str, ...]) -> str | None:
         held = [value for value in options if value in self._current or value in self._start]
@@ -90,11 +94,14 @@ class SlotEditor:
         if held:
             return held[0]
         # In an empty slot the old value is the model's, which the graph cannot check.
-        if self._current and edit.claim.value not in self._current:
+        if self._current and self._start and edit.claim.value not in self._current:
             raise edit.refuse(
                 f"old_object is not a current value of {self._describe()}; "
                 "look the slot up, and correct or clear old_object"
             )
+        # A row that gives the old value clashes with this one, whether or not it is held yet.
+        if rival := next((value for value in options if value in self._wanted), None):
+            return rival
         # Its own earlier retraction of a value that is gone anyway stays, so nothing changes.
         retracted = (e.value for e in self._slot.edits if e.op is Op.RETRACT and e.value in options)
         return next(retracted, None)

@@ -98,13 +98,16 @@ class Register(Generic[N]):
                 self._by_name[name] = (*ids, named.id)
 
     def match(self, mentions: list[Mention], *, edits: bool) -> None:
-        """Ids go first, and then names with aliases, so that the order of rows does not matter."""
+        """Ids go first, and then names with aliases, so that the order of rows does not matter.
+
+        What only picks something out goes last, to find what the other rows make.
+        """
         claimants: defaultdict[str, set[str]] = defaultdict(set)
-        for mention in mentions if self._before else ():
+        for mention in mentions if self._before or edits else ():
             if mention.name.id and mention.name.label:
                 claimants[self._form(mention.name.label)].add(mention.name.id)
         for mention in sorted(
-            mentions, key=lambda m: (not m.name.id, not m.creates, not m.aliases)
+            mentions, key=lambda m: (not m.creates, not m.name.id, not m.aliases)
         ):
             if mention.name.id:
                 mention.ids = self._by_id(mention, claimants)

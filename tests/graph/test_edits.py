@@ -136,3 +136,31 @@ def test_the_caller_may_say_which_row_wins(kb, held, wins, winner):
 def test_an_unknown_winner_is_refused(kb):
     with pytest.raises(FactmendError, match="'first' or 'last'"):
         kb.apply(LEADER, wins="best")
+
+
+def test_a_row_may_not_replace_what_another_row_gives_even_in_an_empty_slot(kb, held, table):
+    kb.relation("crew", many=True)
+    path = table("e.csv", "Ship,crew,Bo,Ann", "Ship,crew,Cy,Bo", more="old_object")
+    with pytest.raises(FactmendError, match=r"line 3: .*contradicts line 2"):
+        kb.apply(path)
+    assert kb.apply(path, wins="last")
+    assert not kb.apply(path, wins="last")
+    assert held("Ship", "crew") == ["Cy"]
+
+
+def test_rows_that_give_every_value_again_wipe_nothing(kb, table):
+    path = table("e.csv", "Ship,crew,Ann,", "Ship,crew,Bo,add", more="op")
+    assert kb.apply(path, name="")
+    assert not kb.apply(path, name="")
+
+
+def test_a_file_can_be_corrected_when_its_old_object_was_the_models(kb, held, table):
+    kb.apply(table("e.csv", "Norland,leader,Bo,Ann", more="old_object"))
+    kb.apply(table("e.csv", "Norland,leader,Cy,Ann", more="old_object"))
+    assert held("Norland", "leader") == ["Cy"]
+
+
+def test_a_lift_finds_the_entity_that_another_row_makes(kb, table):
+    path = table("e.csv", "Norland,leader,Bo,set,", "Norland,leader,,lift,Q7", more="op,subject_id")
+    with pytest.raises(FactmendError, match="contradicts line 2"):
+        kb.apply(path)
