@@ -1,6 +1,6 @@
 """Hold a model's steps to the words of the question.
 
-A small model says one step twice, leaves one out of a long chain, or swaps two. Each of those
+A small model says one step twice, invents one, leaves one out, or swaps two. Each of those
 gives a wrong answer that looks right, and each shows when the steps are laid against the question.
 """
 
@@ -41,6 +41,9 @@ class Grounding:
         steps = [step for step in steps if not self._only_describes_start(step)] or steps
         for step in self._left_out(relations):
             steps.insert(self._place_for(step, steps), step)
+        if not self._free:
+            # No word is left that a step with none of its own could stand for.
+            steps = [step for step in steps if step.places] or steps[-1:]
         self.steps = [step.words for step in self._in_order(steps)]
         self.spare = frozenset(self._stems[place] for place in self._free)
 

@@ -13,7 +13,7 @@ from typing import Any
 from factmend import loaders
 from factmend.engine.answer import Answer
 from factmend.engine.answerer import Answerer
-from factmend.engine.llm.driver import Driver
+from factmend.engine.llm.driver import Driver, name_of
 from factmend.engine.memory import Memory
 from factmend.engine.plan import Item
 from factmend.engine.walk import walk
@@ -113,7 +113,7 @@ def _describe(run: Run, bank: EditBank, asked: dict[int, tuple[int, ...]]) -> di
         ),
         "seed": run.seed,
         "masking": run.masking,
-        "llm": run.llm if isinstance(run.llm, str | None) else type(run.llm).__qualname__,
+        "llm": None if run.llm is None else name_of(run.llm),
         "method": "gold plan" if run.gold_plan else run.method,
         "cases": len(asked),
         "questions": _digest(asked),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from factmend.engine.llm.driver import Driver, Prompt, Reply
+from factmend.engine.llm.driver import Driver, Prompt, Reply, name_of
 
 REPLIES_KEPT = 20_000
 
@@ -11,6 +11,7 @@ class CachedDriver:
     """Replies are greedy, so they depend only on the model and the prompt, never on the graph."""
 
     def __init__(self, driver: Driver) -> None:
+        self.name = name_of(driver)
         self._driver = driver
         self._replies: dict[Prompt, Reply] = {}
 

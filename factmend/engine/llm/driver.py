@@ -35,3 +35,8 @@ class Driver(Protocol):
 
     def generate(self, prompts: Sequence[Prompt]) -> list[Reply]:
         """Reply to each prompt, greedily, in the same order."""
+
+
+def name_of(llm: str | Driver) -> str:
+    """What a result calls the model: a driver's `name` if it has one, and else its class."""
+    return llm if isinstance(llm, str) else str(getattr(llm, "name", type(llm).__qualname__))

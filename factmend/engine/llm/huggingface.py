@@ -24,6 +24,7 @@ class HuggingFaceDriver:
     """Takes a ready model and its tokenizer. `load` makes both from a name or a folder."""
 
     def __init__(self, model: Any, tokenizer: Any) -> None:
+        self.name = f"hf:{model.name_or_path}"
         self._tokenizer = tokenizer
         self._is_seq2seq = bool(model.config.is_encoder_decoder)
         self._chat = Chat(tokenizer, self._is_seq2seq)

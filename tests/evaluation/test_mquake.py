@@ -1,0 +1,126 @@
+import json
+import random
+from dataclasses import replace
+
+import pytest
+
+import factmend
+from factmend import Answer, FactmendError, Status
+from factmend.engine.methods import METHODS
+from factmend.evaluation import mquake
+from factmend.evaluation.mquake import Run, run_mquake
+from factmend.evaluation.protocol import EditBank, Setting
+from factmend.evaluation.selection import Selection
+from factmend.loaders.mquake import read_cases
+
+
+@pytest.fixture
+def run(data, target, tmp_path):
+    output = tmp_path / "answers.json"
+    where = {"target": target["target"], "auth": target["auth"], "output": output}
+    return Run(data, setting=Setting.BASE_GRAPH, gold_plan=True, **where)
+
+
+class Spy:
+    """A method that keeps what it is given, and answers "Cy" until `fails_after` calls."""
+
+    def __init__(self, fails_after=None):
+        self.items, self.fails_after = [], fails_after
+
+    def prepare(self, snapshot, llm):
+        self.facts = {str(fact) for fact in snapshot.facts()}
+
+    def answer(self, items):
+        if self.fails_after is not None and len(self.items) >= self.fails_after:
+            raise KeyboardInterrupt
+        self.items += items
+        return [Answer(i.question, "dr cy", [], Status.ANSWERED, [], [], "") for i in items]
+
+    def generate(self, prompts):
+        raise NotImplementedError
+
+
+def spied(run, monkeypatch, spy):
+    monkeypatch.setitem(METHODS, "spy", lambda: spy)
+    return run_mquake(replace(run, gold_plan=False, llm=spy, method="spy"))
+
+
+@pytest.mark.parametrize("edit_num", [0, 1, 2, 3])
+def test_with_masking_the_gold_plan_answers_every_case(run, edit_num):
+    scores = run_mquake(replace(run, edit_num=edit_num)).scores
+    assert (scores["all"].case.right, scores["all"].hops.right) == (3, 9)
+    assert (scores["edited"].case.total if edit_num else 0) == edit_num
+
+
+def test_without_masking_other_cases_edits_lead_astray(run):
+    assert run_mquake(replace(run, masking=False)).scores["all"].wrong_cases == [1, 2]
+
+
+def test_edits_only_holds_the_banked_edits_and_nothing_else(run, monkeypatch):
+    spy = Spy()
+    spied(replace(run, setting=Setting.EDITS_ONLY), monkeypatch, spy)
+    assert spy.facts == {"Ann — mentor → Gus", "Bo — rival → Ed"}
+
+
+def test_crowded_adds_the_filler(run, monkeypatch):
+    run.data.with_name("crowd.csv").write_text("subject,relation,object\nEbb,painter,Zed\n")
+    spy = Spy()
+    spied(replace(run, setting=Setting.CROWDED), monkeypatch, spy)
+    assert {"Ebb — painter → Zed", "Ebb — author → Ann"} <= spy.facts
+
+
+def test_an_alias_counts_whatever_its_case(run, monkeypatch):
+    scores = spied(run, monkeypatch, Spy()).scores["all"]
+    assert (scores.wrong_cases, scores.question.right, scores.hops.right) == ([2, 3], 3, 0)
+
+
+def test_a_users_facts_are_left_alone(run, target):
+    with factmend.connect(**target) as kb:
+        commit = kb.edit("Ann", "mentor", "Zed")
+        assert not run_mquake(run).scores["all"].wrong_cases
+        assert (kb.head, len(list(kb.facts()))) == (commit.id, 1)
+
+
+def test_an_interrupted_run_resumes_without_asking_again(run, monkeypatch):
+    monkeypatch.setattr(mquake, "CASES_A_BATCH", 1)
+    with pytest.raises(KeyboardInterrupt):
+        spied(run, monkeypatch, Spy(fails_after=6))
+    assert list(json.loads(run.output.read_text())) == ["1", "2"]
+    spy = Spy()
+    result = spied(run, monkeypatch, spy)
+    assert (result.resumed_cases, len(spy.items), result.scores["all"].case.total) == (2, 3, 3)
+
+
+def test_another_runs_answers_are_neither_mixed_in_nor_overwritten(run):
+    run_mquake(run)
+    saved = run.output.read_bytes()
+    with pytest.raises(FactmendError, match="differs in masking"):
+        run_mquake(replace(run, masking=False))
+    assert run.output.read_bytes() == saved
+    assert run_mquake(replace(run, masking=False, restart=True)).resumed_cases == 0
+
+
+def test_the_edited_cases_are_the_published_sample(data):
+    bank = EditBank(list(read_cases(data)), 2, 100)
+    assert bank.edited == set(random.Random(100).sample([1, 2, 3], 2))
+
+
+def test_cases_and_wordings_are_chosen_by_part_skip_and_sample(data, tmp_path):
+    cases, split, skip = list(read_cases(data)), tmp_path / "split", tmp_path / "skip"
+    split.write_text('{"dev": [1], "test": [2, 3]}')
+    skip.write_text('{"2": [0, 2], "3": [0, 1, 2]}')
+    assert Selection(split).choose(cases, 1) == {2: (0, 1, 2), 3: (0, 1, 2)}
+    assert Selection(split, skip=skip).choose(cases, 1) == {2: (1,)}
+    assert Selection(split, "dev", wordings=(2,)).choose(cases, 1) == {1: (2,)}
+    one, two = (Selection(sample=size).choose(cases, 7).keys() for size in (1, 2))
+    assert one < two
+    with pytest.raises(FactmendError, match="its parts: dev, test"):
+        Selection(split, "train").choose(cases, 1)
+
+
+@pytest.mark.parametrize("edit_num", [1, 100, 1000, 3000])
+def test_the_gold_plan_answers_all_of_the_real_data(shared_data, tmp_path, edit_num):
+    data = shared_data / "mquake" / "MQuAKE-CF-3k.json"
+    run = Run(data, str(tmp_path / "b.db"), Setting.BASE_GRAPH, gold_plan=True, edit_num=edit_num)
+    scores = run_mquake(replace(run, output=tmp_path / "answers.json")).scores["all"]
+    assert (scores.case.right, scores.hops.right) == (3000, 9000)
