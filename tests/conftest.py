@@ -20,6 +20,14 @@ settings.register_profile("factmend", derandomize=True, deadline=None, database=
 settings.load_profile("factmend")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _temporary_cache(tmp_path_factory):
+    """No test, nor any process that it starts, writes to the user's cache folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FACTMEND_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def start_neo4j(pytestconfig):
     """Start a throwaway server in a folder. The caller stops it."""

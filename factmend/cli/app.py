@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from factmend.cli import bench, demo, reading, writing
+from factmend.cli import bench, bench_gpu, demo, reading, writing
 
 # A pretty traceback would print local variables, and a password may be among them.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -47,4 +47,5 @@ for command in (
 
 benchmarks = typer.Typer(help="Run a benchmark.")
 benchmarks.command()(bench.mquake)
+benchmarks.command()(bench_gpu.gpu)
 app.add_typer(benchmarks, name="bench")

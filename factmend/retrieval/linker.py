@@ -1,19 +1,24 @@
 """From names to the entities that they stand for."""
 
+import threading
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from factmend.graph.records import ENTITY, Entity, State
+from factmend.graph.records import ENTITY, Entity
 from factmend.graph.snapshot import Snapshot
 from factmend.graph.view import View
-from factmend.retrieval.encoder import Encoder
-from factmend.retrieval.index import TextIndex
-from factmend.retrieval.spelling import is_spelling_of
+from factmend.retrieval.graph_index import GraphIndex, entity_names
+from factmend.retrieval.index import NameIndex
+from factmend.retrieval.spelling import Written
+from factmend.retrieval.vocabulary import common_words
 
-NEIGHBOURS = 32
+# How many of the names that have a word are looked up, to see if a view has that word.
+WITNESSES = 8
 
 
-def link_by_name(names: Sequence[tuple[View, str]]) -> list[tuple[Entity, ...]]:
+def link_by_name(
+    names: Sequence[tuple[View, str]], *, qualified: bool = False
+) -> list[tuple[Entity, ...]]:
     """The entities with each name or alias, in its own view. No model is loaded."""
     # Views whose overlays only hide or change edits all know the same names.
     plain: dict[Snapshot, View] = {}
@@ -24,40 +29,80 @@ def link_by_name(names: Sequence[tuple[View, str]]) -> list[tuple[Entity, ...]]:
             has_own = any(key[0] == ENTITY for key in view.overlay)
             readers[view] = view if has_own else plain.setdefault(view.snapshot, view)
         wanted[readers[view]].add(name)
-    found = {reader: reader.entities_named(group) for reader, group in wanted.items()}
+    found = {
+        view: view.entities_named(group, qualified=qualified) for view, group in wanted.items()
+    }
     return [tuple(found[readers[view]][name]) for view, name in names]
 
 
 class NearLinker:
     """For a name that no entity has exactly. It serves all versions of one graph."""
 
-    def __init__(self, encoder: Encoder) -> None:
-        self._index = TextIndex(encoder)
-        self._indexed: Snapshot | None = None
+    def __init__(self) -> None:
+        self._graph: GraphIndex | None = None
+        # The names of overlays were never committed, so they stay out of the cache file.
+        self._overlaid: NameIndex | None = None
+        self._lock = threading.Lock()
 
     def link(self, names: Sequence[tuple[View, str]]) -> list[tuple[Entity, ...]]:
-        for view in dict.fromkeys(view for view, _ in names):
-            self._catch_up(view.snapshot)
-            self._add(view.overlay.values())
-        neighbours = self._index.nearest([name for _, name in names], NEIGHBOURS)
-        hits = [
-            (at, near)
-            for at, (_, name) in enumerate(names)
-            for near in neighbours[at]
-            if is_spelling_of(name, near)
-        ]
-        # The index holds the names of other versions too, so each hit is looked up in its view.
-        linked = link_by_name([(names[at][0], near) for at, near in hits])
-        found: list[dict[str, Entity]] = [{} for _ in names]
-        for (at, _), entities in zip(hits, linked, strict=True):
-            found[at].update((entity.id, entity) for entity in entities)
-        return [tuple(entities[id] for id in sorted(entities)) for entities in found]
+        """The entities that each name is a spelling of: all of them, where several fit equally."""
+        groups: defaultdict[Snapshot, list[int]] = defaultdict(list)
+        for at, (view, _) in enumerate(names):
+            groups[view.snapshot].append(at)
+        found: dict[int, tuple[Entity, ...]] = {}
+        for snapshot, places in groups.items():
+            found.update(
+                zip(places, self._link(snapshot, [names[at] for at in places]), strict=True)
+            )
+        return [found[at] for at in range(len(names))]
 
-    def _catch_up(self, snapshot: Snapshot) -> None:
-        pages = snapshot.changed_since(self._indexed) if self._indexed else snapshot.keys(ENTITY)
-        for page in pages:
-            self._add(snapshot.read([key for key in page if key[0] == ENTITY]).values())
-        self._indexed = snapshot
+    def _link(self, snapshot: Snapshot, names: list[tuple[View, str]]) -> list[tuple[Entity, ...]]:
+        with self._lock:
+            indexes = self._indexes(snapshot, {view for view, _ in names})
+            hits = _hits([name for _, name in names], indexes)
+            witnesses = [
+                (at, slip, name)
+                for at, slip in dict.fromkeys((at, slip) for at, slip, _ in hits if slip)
+                for index in indexes
+                for name in index.using(slip, WITNESSES)
+            ]
+        # The indexes hold the names of other versions too, so each is looked up in its view.
+        linked = link_by_name([(names[at][0], name) for at, _, name in hits + witnesses])
+        in_use = {
+            (at, slip)
+            for (at, slip, _), entities in zip(witnesses, linked[len(hits) :], strict=True)
+            if entities
+        }
+        same: list[dict[str, Entity]] = [{} for _ in names]
+        mistyped: list[dict[str, Entity]] = [{} for _ in names]
+        for (at, slip, _), entities in zip(hits, linked, strict=False):
+            # A word in its own right is taken as meant: Erica Smith is not Eric Smith.
+            if not slip or (entities and (at, slip) not in in_use and slip not in common_words()):
+                (mistyped if slip else same)[at].update((entity.id, entity) for entity in entities)
+        best = (one or other for one, other in zip(same, mistyped, strict=True))
+        return [tuple(entities[id] for id in sorted(entities)) for entities in best]
 
-    def _add(self, states: Iterable[State | None]) -> None:
-        self._index.add(name for s in states if isinstance(s, Entity) for name in s.names)
+    def _indexes(self, snapshot: Snapshot, views: set[View]) -> list[NameIndex]:
+        indexes = []
+        if snapshot.lanes:
+            if self._graph is None or not self._graph.serves(snapshot):
+                self._graph = GraphIndex(snapshot)
+            self._graph.catch_up(snapshot)
+            indexes.append(self._graph.names)
+        if overlaid := [name for view in views for name in entity_names(view.overlay.values())]:
+            self._overlaid = self._overlaid or NameIndex()
+            self._overlaid.add(overlaid)
+            indexes.append(self._overlaid)
+        return indexes
+
+
+def _hits(names: list[str], indexes: list[NameIndex]) -> list[tuple[int, str, str]]:
+    """Each is a written name's place, its mistyped word if any, and the name that it may mean."""
+    written = [Written(name) for name in names]
+    return [
+        (at, slip, name)
+        for index in indexes
+        for at, near in enumerate(index.near(names))
+        for name in near
+        if (slip := written[at].slip_from(name)) is not None
+    ]
