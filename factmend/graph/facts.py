@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from factmend.graph.records import Entity, Relation
+from factmend.graph.records import Claim, Entity, Relation
 from factmend.graph.values import Literal
 
 Value = Entity | Literal
@@ -32,6 +32,12 @@ class Fact:
 
     def __str__(self) -> str:
         return f"{self.subject} — {self.relation} → {self.object}"
+
+
+def fact_of(subject: Entity, relation: Relation, object: Value, claim: Claim) -> Fact:
+    origin = Origin.EDIT if claim.op else Origin.GRAPH
+    source = claim.source or claim.batch
+    return Fact(subject, relation, object, origin, claim.commit, source, claim.note)
 
 
 @dataclass(frozen=True, slots=True)

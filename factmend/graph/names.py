@@ -5,6 +5,7 @@ Derived ids and the name index are stored, so a change to these rules needs a mi
 
 import re
 import unicodedata
+from functools import lru_cache
 from urllib.parse import unquote
 
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -12,6 +13,7 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NOT_TELLING = re.compile(r"[\u0300-\u036f\s.,'\"‘’“”«»\-‐‑–—]")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _BETWEEN_DIGITS = re.compile(rf"(?<=\d){_NOT_TELLING.pattern}+(?=\d)")
+_QUALIFIER = re.compile(r"(?<=\S)\s+\([^()]*\)$")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 
@@ -27,6 +29,7 @@ def relation_words(name: str) -> str:
     return normalise(_CAMEL_HUMP.sub(" ", name))
 
 
+@lru_cache(maxsize=4096)
 def fold(name: str) -> str:
     """A looser form, for questions: also without accents, punctuation or a leading "the".
 
@@ -38,6 +41,11 @@ def fold(name: str) -> str:
         bare = unicodedata.normalize("NFD", bare)
     parts = _BETWEEN_DIGITS.split(_THOUSANDS.sub("", bare))
     return ".".join([_NOT_TELLING.sub("", part) for part in parts]) or plain
+
+
+def unqualified(name: str) -> str:
+    """ "Mercury (planet)" gives "Mercury"."""
+    return _QUALIFIER.sub("", name) if name.endswith(")") else name
 
 
 def derived_id(normalised: str) -> str:

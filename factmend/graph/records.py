@@ -9,13 +9,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from factmend.graph.names import fold
+from factmend.graph.names import fold, unqualified
 from factmend.graph.rows import Op
 from factmend.graph.values import Kind, Literal
 
 ENTITY, RELATION, SLOT = "e", "r", "s"
 SEPARATOR = "\x1f"
 EDITED = "edited"
+# So much of a value tells its slots from nearly all others, and an index key must be short.
+INDEXED_LENGTH = 200
 
 _LETTERS = {Kind.TEXT: "t", Kind.NUMBER: "n", Kind.DATE: "d"}
 _KINDS = {letter: kind for kind, letter in _LETTERS.items()}
@@ -139,18 +141,26 @@ def id_term(id: str) -> str:
     return "i" + id
 
 
+def holder_term(relation_id: str, value: str = "") -> str:
+    """Lists the slots that name a value. With none, it is how all terms of the relation begin."""
+    start = f"h{relation_id}{SEPARATOR}"
+    return f"{start}{value[:INDEXED_LENGTH].replace(SEPARATOR, ' ')}{SEPARATOR}" if value else start
+
+
 def new_terms(change: Change) -> set[str]:
     """The terms under which the index must list a key from now on, and may not yet."""
-    terms = set(_terms(change.after))
-    return terms.difference(_terms(change.before)) if terms else terms
+    terms = set(_terms(change.key, change.after))
+    return terms.difference(_terms(change.key, change.before)) if terms else terms
 
 
-def _terms(state: State | None) -> Iterator[str]:
+def _terms(key: str, state: State | None) -> Iterator[str]:
     if isinstance(state, Slot):
         if state.edits:
             yield EDITED
+        relation_id = key.partition(SEPARATOR)[2]
+        yield from (holder_term(relation_id, claim.value) for claim in state.base + state.edits)
     elif isinstance(state, Entity):
-        yield from map(name_term, state.names)
+        yield from map(name_term, {*state.names, unqualified(state.label)})
         yield from map(id_term, state.other_ids)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from factmend.graph.commits import Commit
-from factmend.graph.records import RELATION, Relation, Slot, State
+from factmend.graph.records import RELATION, SEPARATOR, Relation, Slot, State
 from factmend.graph.spool import pages
 from factmend.graph.store import PAGE, Store
 
@@ -20,6 +20,9 @@ class Snapshot:
         self.version = commit.id if commit and commit.id else EMPTY
         self.lanes = commit.lanes if commit else ()
         self._cache: dict[str, State | None] = {}
+        # The slots under a term, and the limit that they were listed with.
+        self._listed: dict[str, tuple[list[str], int]] = {}
+        self._slots_of: dict[str, list[str]] = {}
         self._relations: dict[str, Relation] | None = None
 
     def read(self, keys: Collection[str], *, follow: bool = False) -> dict[str, State]:
@@ -27,17 +30,43 @@ class Snapshot:
         if not self.lanes:
             return {}
         cache = self._room()
-        missing = {key for key in keys if key not in cache}
-        if follow:
-            # The store follows only what it fetches, and a cached slot may have come unfollowed.
-            slots = (slot for key in keys if isinstance(slot := cache.get(key), Slot))
-            missing.update(key for slot in slots for key in slot.entities() if key not in cache)
-        if missing:
+        if missing := _missing(cache, keys, follow):
             fetched: dict[str, State | None] = dict.fromkeys(missing)
             for page in pages(missing, PAGE):
                 fetched.update(self.store.read(self.lanes, page, follow=follow))
             cache.update(fetched)
         return {key: state for key in keys if (state := cache[key]) is not None}
+
+    def fetch(
+        self, keys: Collection[str], terms: Collection[str], limit: int
+    ) -> dict[str, list[str]]:
+        """Cache what `Store.fetch` reads, and give its lists."""
+        if not self.lanes:
+            return {term: [] for term in terms}
+        cache, known = self._room(), self._listed
+        listed = {
+            term: entry[0][:limit]
+            for term in terms
+            if (entry := known.get(term)) and (entry[1] >= limit or len(entry[0]) < entry[1])
+        }
+        missing, new = _missing(cache, keys, True), [term for term in terms if term not in listed]
+        if missing or new:
+            states, found = self.store.fetch(self.lanes, missing, new, limit)
+            cache.update({**dict.fromkeys(missing), "": None, **states})
+            known.update((term, (slots, limit)) for term, slots in found.items())
+            listed |= found
+        return listed
+
+    def slots_of(self, subject_ids: Collection[str]) -> dict[str, list[str]]:
+        """The keys of each subject's slots."""
+        self._room()
+        known = self._slots_of
+        new: dict[str, list[str]] = {id: [] for id in subject_ids if id not in known}
+        for page in pages(new if self.lanes else (), PAGE):
+            for key in self.store.slots_of(self.lanes, page):
+                new[key[1:].partition(SEPARATOR)[0]].append(key)
+        known.update(new)
+        return {id: known[id] for id in subject_ids}
 
     def find(self, terms: Collection[str]) -> dict[str, State]:
         """Candidates for the terms. The index only grows, so the caller must check each."""
@@ -75,6 +104,15 @@ class Snapshot:
 
     def _room(self) -> dict[str, State | None]:
         # A full cache is replaced, not cleared, as another thread may be reading it.
-        if len(self._cache) > CACHED_RECORDS:
-            self._cache = {}
+        if len(self._cache) + len(self._listed) + len(self._slots_of) > CACHED_RECORDS:
+            self._cache, self._listed, self._slots_of = {}, {}, {}
         return self._cache
+
+
+def _missing(cache: dict[str, State | None], keys: Collection[str], follow: bool) -> set[str]:
+    missing = {key for key in keys if key not in cache}
+    if follow:
+        # The store follows only what it fetches, and a cached slot may have come unfollowed.
+        slots = (slot for key in keys if isinstance(slot := cache.get(key), Slot))
+        missing.update(key for slot in slots for key in slot.entities() if key not in cache)
+    return missing

@@ -68,6 +68,19 @@ class Store(Protocol):
     def find(self, lanes: Lanes, terms: Collection[str]) -> dict[str, State]:
         """The keys that exist in a version and were ever indexed under one of the terms."""
 
+    def fetch(
+        self, lanes: Lanes, keys: Collection[str], terms: Collection[str], limit: int
+    ) -> tuple[dict[str, State], dict[str, list[str]]]:
+        """One level of a walk, in one round trip: `read` with `follow`, and some slots by term.
+
+        For each of `terms` it lists the first `limit` keys that were ever indexed under a term that
+        begins so, in one order on every store, with "" for one that the version lacks. Those slots
+        and their subjects are read too.
+        """
+
+    def slots_of(self, lanes: Lanes, subject_ids: Collection[str]) -> list[str]:
+        """The keys of some subjects' slots that exist in a version."""
+
     def keys(self, prefix: str) -> Iterator[list[str]]:
         """In pages, every key ever written of one kind, or every slot key of one subject."""
 

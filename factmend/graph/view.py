@@ -1,11 +1,11 @@
 """Views: a snapshot, with any overlay on it, read as entities, relations and facts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TypeVar
 
-from factmend.graph.facts import Fact, Origin
-from factmend.graph.names import fold, normalise, relation_words
+from factmend.graph.facts import Fact, Origin, fact_of
+from factmend.graph.names import fold, normalise, relation_words, unqualified
 from factmend.graph.records import (
     EDITED,
     ENTITY,
@@ -71,17 +71,27 @@ class View:
         states = self._overlaid(states, self.overlay)
         return [state for state in states.values() if isinstance(state, Entity)]
 
-    def entities_named(self, names: Collection[str]) -> dict[str, list[Entity]]:
-        """For each name, the entities that fit it best. Accents and punctuation may differ."""
+    def entities_named(
+        self, names: Collection[str], *, qualified: bool = False
+    ) -> dict[str, list[Entity]]:
+        """For each name, the entities that fit it best. Accents and punctuation may differ.
+
+        With `qualified`, those whose label only adds a bracketed qualifier come after them.
+        """
         listed: defaultdict[str, dict[str, Entity]] = defaultdict(dict)
+        longer: defaultdict[str, list[Entity]] = defaultdict(list)
         for entity in self.candidates(names):
             for spelling in (entity.id, *entity.other_ids, *entity.names):
                 listed[fold(spelling)][entity.id] = entity
-        fits = {name: listed[fold(name)].values() for name in names}
-        return {
-            name: best_named(name, fit, normalise) or best_named(name, fit, fold)
-            for name, fit in fits.items()
-        }
+            if qualified and (bare := unqualified(entity.label)) != entity.label:
+                longer[fold(bare)].append(entity)
+        found = {}
+        for name in names:
+            fit = listed[folded := fold(name)].values()
+            best = (best_named(name, fit, normalise) or best_named(name, fit, fold)) if fit else []
+            others = (entity for entity in longer[folded] if entity not in best)
+            found[name] = best + sorted(others, key=lambda entity: entity.id)
+        return found
 
     def facts(self, subject: Entity | None = None) -> Iterator[Fact]:
         """All current facts, or those about one subject, in no promised order."""
@@ -114,14 +124,11 @@ class View:
             relation = named[relation_key]
             assert isinstance(relation, Relation)
             facts[key] = tuple(
-                Fact(
+                fact_of(
                     entity(subject_key),
                     relation,
                     entity(value) if value[0] == ENTITY else literal_of(value),
-                    Origin.EDIT if claim.op else Origin.GRAPH,
-                    claim.commit,
-                    claim.source or claim.batch,
-                    claim.note,
+                    claim,
                 )
                 for value, claim in sorted(held.items())
             )
@@ -138,22 +145,6 @@ class View:
             else:
                 states[key] = state
         return states
-
-
-def look_up(slots: Sequence[tuple[View, Entity, Relation]]) -> list[tuple[Fact, ...] | None]:
-    """The facts of many slots, each in its own view, with one store call for each snapshot.
-
-    None means that the graph is silent, and no facts that edits have emptied the slot.
-    """
-    keys = [slot_key(subject.id, relation.id) for _, subject, relation in slots]
-    wanted: defaultdict[Snapshot, set[str]] = defaultdict(set)
-    for (view, _, _), key in zip(slots, keys, strict=True):
-        wanted[view.snapshot].update((key, *slot_parts(key)))
-        if isinstance(overlaid := view.overlay.get(key), Slot):
-            wanted[view.snapshot].update(overlaid.entities())
-    for snapshot, batch in wanted.items():
-        snapshot.read(batch, follow=True)
-    return [view.slots([key]).get(key) for (view, _, _), key in zip(slots, keys, strict=True)]
 
 
 def best_named(name: str, among: Collection[N], form: Callable[[str], str]) -> list[N]:

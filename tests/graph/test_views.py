@@ -7,10 +7,10 @@ import pytest
 
 from factmend.graph.batch import Options
 from factmend.graph.history import History, diff, preview
+from factmend.graph.lookup import Lookup, look_up
 from factmend.graph.neo4j.addresses import Addresses
 from factmend.graph.opening import is_server, open_store
 from factmend.graph.records import Entity, Relation
-from factmend.graph.view import look_up
 from factmend.loaders import read_records
 
 LEADER = Relation("name:leader", "leader")
@@ -30,7 +30,10 @@ def rows(*records):
 
 def leaders(*asked):
     slots = [(view, Entity(f"name:{name.lower()}", name), LEADER) for view, name in asked]
-    return [facts and [str(fact.object) for fact in facts] for facts in look_up(slots)]
+    return [
+        facts and [str(fact.object) for fact in facts]
+        for facts, _ in look_up([Lookup(*slot) for slot in slots])
+    ]
 
 
 def test_an_overlay_is_read_like_a_snapshot_and_writes_nothing(kb, history, triples):

@@ -6,14 +6,15 @@ prefix or a range of addresses is one seek in one single-property index.
 
 from hashlib import blake2b
 
-from factmend.graph.records import SEPARATOR
+from factmend.graph.records import INDEXED_LENGTH, SEPARATOR
 
 # It sorts after every character of an address.
 END = "~"
+DIGEST = 24
 
 
 def digest(text: str) -> str:
-    return blake2b(text.encode(), digest_size=12).hexdigest()
+    return blake2b(text.encode(), digest_size=DIGEST // 2).hexdigest()
 
 
 def position(lane: int, number: int) -> str:
@@ -37,8 +38,18 @@ class Addresses:
         return self.graph + key[0] + "".join(parts)
 
     def text(self, text: str) -> str:
-        """Of a term, a value, a branch's name or a commit's id."""
+        """Of a value, a branch's name or a commit's id."""
         return self.graph + digest(text)
+
+    def term(self, term: str, key: str = "") -> str:
+        """Of a key's entry under a term. With no key, it is how all the term's entries begin.
+
+        A slot's value and key are not hashed, so that both stores list slots in the same order.
+        """
+        start, is_of_slots, value = term.partition(SEPARATOR)
+        if not is_of_slots:
+            return self.text(term) + (key and digest(key))
+        return self.text(start) + value + (key and key[:INDEXED_LENGTH] + digest(key))
 
     def commit(self, lane: int, number: int) -> str:
         return self.graph + position(lane, number)

@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from factmend.graph.commits import Commit, Lanes
-from factmend.graph.neo4j.addresses import END, Addresses, position
+from factmend.graph.neo4j.addresses import DIGEST, END, Addresses, position
 from factmend.graph.neo4j.migrations import MIGRATIONS, migrate, stored_version
 from factmend.graph.neo4j.server import Server
 from factmend.graph.neo4j.writer import Neo4jWriter
-from factmend.graph.records import State, decode
+from factmend.graph.records import ENTITY, SLOT, State, decode
 from factmend.graph.store import NO_LIMIT, PAGE
 
 
@@ -30,14 +30,43 @@ CALL ({record}_from, {record}_to) {{
 
 _ROW = "[r_lane.depth, r.key, r.state]"
 READ = f"UNWIND $addresses AS address {_newest('address', 'r')} RETURN collect({_ROW})"
-READ_AND_FOLLOW = f"""
+_AND_FOLLOW = f"""
 UNWIND $addresses AS address {_newest("address", "r")}
 WITH collect({_ROW}) AS rows, collect(r.names) AS named
 CALL (named) {{
     UNWIND named AS names UNWIND names AS name WITH DISTINCT name {_newest("name", "e")}
     RETURN collect([e_lane.depth, e.key, e.state]) AS entities
 }}
-RETURN rows + entities
+"""
+READ_AND_FOLLOW = _AND_FOLLOW + "RETURN rows + entities"
+# A slot's address holds the hash of its subject's id, and so gives the subject's address.
+FETCH = f"""{_AND_FOLLOW}
+CALL () {{
+    UNWIND $terms AS term
+    CALL (term) {{
+        MATCH (t:FactmendTerm) USING INDEX SEEK t:FactmendTerm(address)
+        WHERE t.address STARTS WITH term
+        WITH t ORDER BY t.address LIMIT $limit
+        RETURN collect(t.target) AS targets
+    }}
+    RETURN collect([term, targets]) AS listed
+}}
+CALL (listed) {{
+    UNWIND listed AS entry UNWIND entry[1] AS slot
+    WITH slot, substring(slot, {DIGEST + 1}, {DIGEST}) AS subject
+    UNWIND [slot, left(slot, {DIGEST}) + '{ENTITY}' + subject] AS part
+    WITH DISTINCT part {_newest("part", "h")}
+    RETURN collect([h_lane.depth, h.key, h.state]) AS holders
+}}
+RETURN rows + entities + holders, listed
+"""
+SLOTS_OF = f"""
+UNWIND $starts AS start
+MATCH (r:FactmendRecord) USING INDEX SEEK r:FactmendRecord(address)
+WHERE r.address STARTS WITH start
+WITH r, substring(r.address, {3 * DIGEST + 1}) AS position
+UNWIND [lane IN $lanes WHERE lane.first < position <= lane.last] AS lane
+RETURN collect([-lane.depth, position, r.key, r.state <> 'null'])
 """
 FIND = f"""
 UNWIND $addresses AS term
@@ -92,7 +121,31 @@ class Neo4jStore:
         return self._states(READ_AND_FOLLOW if follow else READ, lanes, addresses)
 
     def find(self, lanes: Lanes, terms: Collection[str]) -> dict[str, State]:
-        return self._states(FIND, lanes, [self._addresses.text(term) for term in terms])
+        return self._states(FIND, lanes, [self._addresses.term(term) for term in terms])
+
+    def fetch(
+        self, lanes: Lanes, keys: Collection[str], terms: Collection[str], limit: int
+    ) -> tuple[dict[str, State], dict[str, list[str]]]:
+        if not terms:
+            return self.read(lanes, keys, follow=True), {}
+        starts = {self._addresses.term(term): term for term in terms}
+        ((rows, listed),) = self._server.read(
+            FETCH,
+            addresses=[self._addresses.key(key) for key in keys],
+            terms=list(starts),
+            limit=limit,
+            lanes=lane_bounds(lanes),
+        )
+        states = _decoded(rows)
+        slots = {self._addresses.key(key): key for key in states if key[0] == SLOT}
+        return states, {starts[at]: [slots.get(a, "") for a in found] for at, found in listed}
+
+    def slots_of(self, lanes: Lanes, subject_ids: Collection[str]) -> list[str]:
+        starts = [self._addresses.key(SLOT + id) for id in subject_ids]
+        (result,) = self._server.read(SLOTS_OF, starts=starts, lanes=lane_bounds(lanes))
+        # The nearest lane, and the newest record in it, come last.
+        exists = {key: is_there for _, _, key, is_there in sorted(result[0])}
+        return [key for key, is_there in exists.items() if is_there]
 
     def keys(self, prefix: str) -> Iterator[list[str]]:
         after = self._addresses.key(prefix)
@@ -133,9 +186,13 @@ class Neo4jStore:
         if not lanes or not addresses:
             return {}
         (result,) = self._server.read(cypher, addresses=addresses, lanes=lane_bounds(lanes))
-        # The nearest lane comes last, so that its record is the one that stays.
-        texts = {key: text for _, key, text in sorted(result[0], reverse=True)}
-        return {k: state for k, text in texts.items() if (state := decode(k, text)) is not None}
+        return _decoded(result[0])
+
+
+def _decoded(rows: list[Any]) -> dict[str, State]:
+    # The nearest lane comes last, so that its record is the one that stays.
+    texts = {key: text for _, key, text in sorted(rows, reverse=True)}
+    return {k: state for k, text in texts.items() if (state := decode(k, text)) is not None}
 
 
 def lane_bounds(lanes: Lanes) -> list[dict[str, object]]:

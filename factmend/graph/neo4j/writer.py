@@ -135,7 +135,7 @@ class Neo4jWriter:
                 record["names"] = sorted(map(addresses.key, state.entities()))
             records.append(record)
             for term in new_terms(change):
-                terms.append({"address": addresses.text(term) + digest(key), "target": address})
+                terms.append({"address": addresses.term(term, key), "target": address})
         yield _PUT_RECORDS, {"rows": records}
         if terms:
             yield _PUT_TERMS, {"rows": terms}

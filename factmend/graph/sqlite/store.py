@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from factmend.graph.commits import Commit, Lanes
-from factmend.graph.records import Change, Slot, State, decode, encode, new_terms
+from factmend.graph.records import SLOT, Change, Slot, State, decode, encode, new_terms, slot_parts
 from factmend.graph.sqlite.database import Database
 from factmend.graph.store import MAIN_LANE, NO_LIMIT, PAGE, next_lanes
 
@@ -20,6 +20,17 @@ SELECT wanted.value, (
     WHERE {_GRAPH} AND key = wanted.value AND lane = :lane AND number <= :last
     ORDER BY number DESC LIMIT 1
 ) FROM json_each(:keys) AS wanted
+"""
+# Beside max(), SQLite takes the other columns from the row that has it.
+SLOTS_OF = f"""
+SELECT records.key, state <> 'null', max(number) FROM json_each(:starts) AS wanted
+CROSS JOIN records ON {_GRAPH}
+    AND records.key > wanted.value || char(31) AND records.key < wanted.value || char(32)
+WHERE +lane = :lane AND +number <= :last GROUP BY records.key
+"""
+LIST = f"""
+SELECT key FROM terms WHERE {_GRAPH} AND term >= :start AND term < :end
+ORDER BY term, key LIMIT :limit
 """
 
 
@@ -64,8 +75,28 @@ class SqliteStore:
         )
         return self._read(lanes, {key for (key,) in rows})
 
+    def fetch(
+        self, lanes: Lanes, keys: Collection[str], terms: Collection[str], limit: int
+    ) -> tuple[dict[str, State], dict[str, list[str]]]:
+        listed = {}
+        for term in terms:
+            rows = self._query(LIST, start=term, end=_past(term), limit=limit)
+            listed[term] = [key for (key,) in rows]
+        slots = {key for found in listed.values() for key in found}
+        states = self._read(lanes, slots | {slot_parts(key)[0] for key in slots})
+        listed = {t: [key if key in states else "" for key in found] for t, found in listed.items()}
+        return states | self.read(lanes, keys, follow=True), listed
+
+    def slots_of(self, lanes: Lanes, subject_ids: Collection[str]) -> list[str]:
+        exists: dict[str, bool] = {}
+        starts = _array([SLOT + id for id in subject_ids])
+        for lane, last in reversed(lanes):
+            rows = self._query(SLOTS_OF, lane=lane, last=last, starts=starts)
+            exists.update((key, is_there) for key, is_there, _ in rows)
+        return [key for key, is_there in exists.items() if is_there]
+
     def keys(self, prefix: str) -> Iterator[list[str]]:
-        after, end = prefix, prefix[:-1] + chr(ord(prefix[-1]) + 1)
+        after, end = prefix, _past(prefix)
         while rows := self._query(
             f"SELECT DISTINCT key FROM records WHERE {_GRAPH} AND key > :after AND key < :end "
             "ORDER BY key LIMIT :page",
@@ -165,6 +196,10 @@ class _Writer:
             (commit.id, self._graph, self._branch),
         )
         self._db.execute("COMMIT")
+
+
+def _past(prefix: str) -> str:
+    return prefix[:-1] + chr(ord(prefix[-1]) + 1)
 
 
 def _array(texts: Collection[str]) -> str:
