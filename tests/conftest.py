@@ -25,6 +25,7 @@ def _temporary_cache(tmp_path_factory):
     """No test, nor any process that it starts, writes to the user's cache folder."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FACTMEND_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("FACTMEND_PLANNERS", str(tmp_path_factory.mktemp("planners")))
         yield
 
 

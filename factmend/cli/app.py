@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from factmend.cli import bench, bench_gpu, demo, reading, writing
+from factmend.cli import bench, bench_gpu, bench_questions, demo, reading, training, writing
 
 # A pretty traceback would print local variables, and a password may be among them.
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -42,10 +42,13 @@ for command in (
     reading.log,
     reading.diff,
     writing.revert,
+    training.train,
 ):
     app.command()(command)
 
 benchmarks = typer.Typer(help="Run a benchmark.")
 benchmarks.command()(bench.mquake)
+benchmarks.command("2wiki")(bench_questions.two_wiki)
+benchmarks.command()(bench_questions.questions)
 benchmarks.command()(bench_gpu.gpu)
 app.add_typer(benchmarks, name="bench")

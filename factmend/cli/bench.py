@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from factmend.cli.options import Database, Db, Json, Llm, Method
+from factmend.cli.options import Database, Db, Json, Llm, Method, Planner
 from factmend.cli.output import print_json, print_lines
 from factmend.client.progress import terminal_progress
 from factmend.evaluation.mquake import Result, Run, run_mquake
@@ -33,11 +33,19 @@ def mquake(
         list[int] | None, Option(help="Ask only this wording, from 0. May be repeated.")
     ] = None,
     sample: Annotated[int | None, Option(help="Ask only so many cases, picked at random.")] = None,
+    relation: Annotated[
+        list[str] | None,
+        Option(help="Ask only cases that use this relation, by id. May be repeated."),
+    ] = None,
+    remove_fact: Annotated[
+        bool, Option("--remove-fact", help="Hide one fact that each case needs.")
+    ] = False,
     masking: Annotated[bool, Option(help="Hide edits that lead off a case's path.")] = True,
     crowd: Annotated[
         Path | None, Option(help="The filler facts; by default crowd.csv beside the data.")
     ] = None,
     method: Method = "auto",
+    planner: Planner = None,
     gold_plan: Annotated[
         bool, Option("--gold-plan", help="Test the harness: hand the walk the right plan.")
     ] = False,
@@ -58,12 +66,14 @@ def mquake(
         edit_num=edit_num,
         seed=seed,
         masking=masking,
-        selection=Selection(split, part, skip, tuple(wording or ()), sample),
+        selection=Selection(split, part, skip, tuple(wording or ()), sample, tuple(relation or ())),
         crowd=crowd,
         gold_plan=gold_plan,
         database=database,
         output=output,
         restart=restart,
+        planner=planner,
+        remove_fact=remove_fact,
     )
     with terminal_progress("Building the graph", "cases") as progress:
         result = run_mquake(run, progress)
@@ -81,14 +91,21 @@ def _lines(result: Result, gold_plan: bool) -> Iterator[str]:
     yield f"Method: {run['method']}. Model: {run['llm'] or 'none'}. Store: {run['store']}."
     if gold_plan:
         yield "The walk was handed the gold plan: this tests the harness, and is no accuracy."
-    # With one kind of case, "all" would only repeat it.
-    for group in list(result.scores)[len(result.scores) == 2 :]:
-        scores = result.scores[group]
+    if run["remove_fact"]:
+        yield "One needed fact was removed for each case, so the right answer is unknown."
+    for group, scores in result.scores.items():
+        # With one kind of case, that kind would only repeat "all".
+        if group.endswith("edited") and scores.case.total == result.scores["all"].case.total:
+            continue
         yield ""
         yield f"{group.capitalize()} cases, with 95% intervals"
         yield f"  per case            {scores.case}"
         yield f"  per question        {scores.question}"
         yield f"  per hop (all right) {scores.hops}"
+        yield f"  unknown             {scores.unknown}"
+        yield f"  answered wrongly    {scores.wrong}"
+        if scores.calibration_error is not None:
+            yield f"  calibration error   {scores.calibration_error:.3f}"
     yield ""
     if gold_plan and (wrong := result.scores["all"].wrong_cases):
         more = ", ..." if len(wrong) > WRONG_CASES_SHOWN else ""

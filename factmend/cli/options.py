@@ -28,14 +28,23 @@ Llm = Annotated[
     str | None, Option(envvar="FACTMEND_LLM", metavar="MODEL", help="The language model: hf:NAME.")
 ]
 Method = Annotated[str, Option(help="How to answer: auto or llm.")]
+Planner = Annotated[
+    Path | None,
+    Option(envvar="FACTMEND_PLANNER", metavar="FILE", help="Weights that 'factmend train' wrote."),
+]
 
 
 @contextmanager
 def existing(
-    db: str, graph: str, database: str | None, llm: str | None = None, method: str | None = None
+    db: str,
+    graph: str,
+    database: str | None,
+    llm: str | None = None,
+    method: str | None = None,
+    planner: Path | None = None,
 ) -> Iterator[KnowledgeBase]:
     """A mistyped path or graph would otherwise pass for empty, and give the model's old answers."""
-    with connect(db, graph=graph, database=database, llm=llm, method=method) as kb:
+    with connect(db, graph=graph, database=database, llm=llm, method=method, planner=planner) as kb:
         if not is_server(db) and not Path(db).expanduser().exists():
             raise FactmendError(
                 f"There is no database at {db}: check the path, or load facts first."

@@ -14,6 +14,9 @@ from factmend.graph.commits import Commit
 from factmend.graph.facts import Difference, Fact, Origin
 from factmend.graph.records import Entity
 
+# A lower confidence is pointed out.
+SURE = 0.8
+
 # A label must not be able to move the cursor, recolour the terminal or fake a line.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 # An error may repeat an argument, and a URL given in the wrong place may hold a password.
@@ -123,6 +126,8 @@ def answer_lines(answer: Answer) -> Iterator[str]:
     for hop in answer.hops:
         yield f"  {'*' if hop.origin is Origin.EDIT else ' '} {fact_line(hop)}"
     yield from (f"    {hop}  [missing]" for hop in answer.missing)
+    if answer.confidence and answer.confidence < SURE:
+        yield f"  Check the hops: the confidence in this reading is {answer.confidence:.0%}."
 
 
 def commit_json(commit: Commit) -> dict[str, Any]:
@@ -162,6 +167,7 @@ def answer_json(answer: Answer) -> dict[str, Any]:
         "text": answer.text,
         "values": answer.values,
         "status": answer.status,
+        "confidence": answer.confidence,
         "hops": list(map(fact_json, answer.hops)),
         "missing": list(map(asdict, answer.missing)),
         "version": answer.version,

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from factmend.cli import output
-from factmend.cli.options import At, Database, Db, Graph, Json, Llm, Method, existing
+from factmend.cli.options import At, Database, Db, Graph, Json, Llm, Method, Planner, existing
 from factmend.client.knowledge_base import KnowledgeBase
 from factmend.graph.facts import Fact
 from factmend.graph.snapshot import EMPTY
@@ -19,20 +19,23 @@ def ask(
     db: Db,
     llm: Llm = None,
     method: Method = "auto",
+    planner: Planner = None,
     at: At = None,
     graph: Graph = "default",
     database: Database = None,
     json: Json = False,
 ) -> None:
     """Answer a question, and show its hops. A star marks those that an edit gave."""
-    with existing(db, graph, database, llm, method) as kb, output.waiting_for("Answering"):
+    with existing(db, graph, database, llm, method, planner) as kb, output.waiting_for("Answering"):
         answer = _at(kb, at).ask(question)
     if json:
         output.print_json(output.answer_json(answer))
     else:
         output.print_lines(output.answer_lines(answer))
     if not (answer.values or answer.hops or answer.missing):
-        output.print_note("No hops were found in the question: name the thing that it starts from.")
+        output.print_note(
+            "The question was not understood: name a thing, and ask for a fact that leads from it."
+        )
 
 
 def get(

@@ -47,6 +47,15 @@ def target(value: object) -> str:
     return path
 
 
+def path(value: object, what: str) -> Path | None:
+    if value is None:
+        return None
+    if not isinstance(value, str | os.PathLike):
+        raise FactmendError(f"The {what} must be a file's path, not {type(value).__name__}.")
+    # The program may change its working directory before the file is read.
+    return Path(target(value)).expanduser().absolute()
+
+
 def text(value: object, what: str) -> str:
     if not isinstance(value, str):
         raise FactmendError(f"The {what} must be a string, not {type(value).__name__}.")

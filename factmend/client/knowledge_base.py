@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from factmend.client import arguments
 from factmend.client.arguments import Object, Source
@@ -13,15 +13,23 @@ from factmend.engine.answerer import Answerer
 from factmend.engine.llm.driver import Driver
 from factmend.engine.methods import Method
 from factmend.engine.plan import Item
+from factmend.engine.planner_files import own_planner
 from factmend.errors import FactmendError
 from factmend.graph.batch import Options
 from factmend.graph.commits import Commit
 from factmend.graph.editing import Winner
 from factmend.graph.facts import Difference, Fact
 from factmend.graph.history import History, diff
+from factmend.graph.lookup import Lookup, look_up
 from factmend.graph.opening import open_store
-from factmend.graph.records import Entity, Relation
-from factmend.graph.view import View, look_up
+from factmend.graph.records import ENTITY, Entity, Relation
+from factmend.graph.view import View
+from factmend.loaders.questions import read_questions
+
+if TYPE_CHECKING:
+    from factmend.training.adapt import Training
+
+TRAINING_STEPS = 400
 
 
 def connect(
@@ -32,16 +40,18 @@ def connect(
     auth: Any = None,
     llm: str | Driver | None = None,
     method: str | Method | None = None,
+    planner: str | os.PathLike[str] | None = None,
 ) -> "KnowledgeBase":
     """Open a named graph in an SQLite file, or on the Neo4j server at a URL.
 
     A file that does not exist is created at the first write. `auth` is a user and a password, by
     default NEO4J_USERNAME and NEO4J_PASSWORD. `llm`, such as "hf:NAME", loads when first asked.
+    `planner` is a file of weights from `train`.
     """
     target = arguments.target(target)
     if database is not None:
         database = arguments.text(database, "database's name")
-    answerer = Answerer(llm, method)
+    answerer = Answerer(llm, method, arguments.path(planner, "planner"))
     return KnowledgeBase(_Connection(History(open_store(target, graph, database, auth)), answerer))
 
 
@@ -96,7 +106,10 @@ class KnowledgeBase:
         """
         view = self._view()
         if isinstance(subject, Entity):
-            subjects = [subject] if subject.id else []
+            # As this version has it, which may be under another label.
+            subjects = [
+                e for e in view.read([ENTITY + subject.id]).values() if isinstance(e, Entity)
+            ]
         else:
             name = arguments.text(subject, "subject")
             subjects = view.entities_named([name])[name] if name else []
@@ -104,11 +117,11 @@ class KnowledgeBase:
             facts = [fact for entity in subjects for fact in view.facts(entity)]
             return sorted(facts, key=lambda fact: (fact.subject.id, fact.relation.label))
         if isinstance(relation, Relation):
-            relations = [relation] if relation.id else []
+            relations = [known for known in view.relations() if known.id == relation.id]
         else:
             relations = view.relations_named(arguments.text(relation, "relation"))
-        slots = look_up([(view, entity, named) for entity in subjects for named in relations])
-        return [fact for held in slots for fact in held or ()]
+        slots = look_up([Lookup(view, entity, named) for entity in subjects for named in relations])
+        return [fact for found in slots for fact in found.facts or ()]
 
     def facts(self) -> Iterator[Fact]:
         """Every current fact, read in pages from the version at the time of the call."""
@@ -200,6 +213,31 @@ class KnowledgeBase:
         return self._writable().revert(
             arguments.version(commit), arguments.text(message, "message")
         )
+
+    def train(
+        self,
+        questions: str | os.PathLike[str] | None = None,
+        *,
+        output: str | os.PathLike[str] | None = None,
+        steps: int = TRAINING_STEPS,
+        seed: int = 0,
+    ) -> "Training":
+        """Adapt the planner to this graph, and to a file of questions with their answers.
+
+        The weights become the graph's own on this machine, unless they go to the file `output`.
+        """
+        view, file = self._view(), arguments.path(questions, "questions")
+        asked = read_questions(file) if file else []
+        if not (type(steps) is type(seed) is int and steps > 0):
+            raise FactmendError("steps and seed must be whole numbers, and steps at least 1.")
+        if not (path := arguments.path(output, "output") or own_planner(view)):
+            raise FactmendError("This graph is empty: load some facts before training on it.")
+        from factmend.training.adapt import adapt
+
+        with terminal_progress("Preparing", "steps") as progress:
+            done = adapt(view, asked, path, steps=steps, seed=seed, progress=progress)
+        self._connection.answerer.forget()
+        return done
 
     def _take(
         self,

@@ -21,14 +21,22 @@ class MissingHop:
 
     subject: str
     relation: str
+    # The hop led from an object, which `subject` then holds, to its subjects.
+    backward: bool = False
 
     def __str__(self) -> str:
+        if self.backward:
+            return f"? — {self.relation} → {self.subject}"
         return f"{self.subject} — {self.relation} → ?"
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """`hops` are in the order walked. In the model's, what the graph lacks has an empty id."""
+    """`hops` are in the order walked. In the model's, what the graph lacks has an empty id.
+
+    `confidence` is the chance that the question was read rightly, and 0 for `unknown`. The LLM
+    planner gives none.
+    """
 
     question: str
     text: str
@@ -37,6 +45,7 @@ class Answer:
     hops: list[Fact]
     missing: list[MissingHop]
     version: str
+    confidence: float | None = None
 
     def __str__(self) -> str:
         return self.text

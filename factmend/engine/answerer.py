@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 
 from factmend.engine.answer import Answer
 from factmend.engine.llm.cache import CachedDriver
@@ -16,9 +17,11 @@ from factmend.graph.view import View
 class Answerer:
     """It serves one graph. Threads take turns, as a method is prepared for just one version."""
 
-    def __init__(self, llm: str | Driver | None, method: str | Method | None) -> None:
+    def __init__(
+        self, llm: str | Driver | None, method: str | Method | None, planner: Path | None = None
+    ) -> None:
         self._load_llm = None if llm is None else driver_loader(llm)
-        self._load_method = method_loader(method)
+        self._load_method = method_loader(method, planner)
         self._prepared_for: str | None = None
         self._lock = threading.Lock()
 
@@ -29,6 +32,11 @@ class Answerer:
     @cached_property
     def _method(self) -> Method:
         return self._load_method()
+
+    def forget(self) -> None:
+        """Prepare again at the next question, as the planner's weights have changed."""
+        with self._lock:
+            self._prepared_for = None
 
     def answer(self, snapshot: View, items: Sequence[Item]) -> list[Answer]:
         with self._lock:

@@ -10,23 +10,20 @@ from factmend.engine.plan import Item
 from factmend.engine.walk import walk
 from factmend.errors import FactmendError
 from factmend.graph.view import View
-from factmend.retrieval.encoder import shared_encoder
 from factmend.retrieval.linker import NearLinker
-from factmend.retrieval.relations import RelationMatcher
 
 
 class LlmMethod:
     def __init__(self) -> None:
-        self._linker = NearLinker(shared_encoder())
-        self._matcher = RelationMatcher(shared_encoder())
+        self._linker = NearLinker()
 
     def prepare(self, snapshot: View, llm: Driver | None) -> None:
         if llm is None:
             raise FactmendError(
-                "Asking needs a language model: give one as llm= or --llm, "
+                "The method llm needs a language model: give one as llm= or --llm, "
                 "for example hf:HuggingFaceTB/SmolLM2-360M-Instruct."
             )
-        self._planner = LlmPlanner(llm, self._linker, self._matcher)
+        self._planner = LlmPlanner(llm, self._linker)
         self._memory = Memory(llm)
 
     def answer(self, items: Sequence[Item]) -> list[Answer]:

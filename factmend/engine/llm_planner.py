@@ -6,16 +6,16 @@ from dataclasses import replace
 
 from factmend.engine.grounding import START, Grounding
 from factmend.engine.llm.driver import Driver
-from factmend.engine.plan import Item, Path, Step
+from factmend.engine.plan import MAX_STEPS, Item, Path, Plan, Step
 from factmend.engine.prompts import template
 from factmend.engine.start import Span, is_bare, masked, settle, spans
 from factmend.graph.names import relation_words
 from factmend.graph.records import Entity, Relation
+from factmend.retrieval.encoder import shared_encoder
 from factmend.retrieval.linker import NearLinker, link_by_name
 from factmend.retrieval.relations import Match, RelationMatcher
 from factmend.retrieval.words import stems
 
-MAX_STEPS = 6
 LONGEST_STEP = 48
 
 # Nested calls read from the outermost step inwards, as most questions do, so the model can copy.
@@ -29,12 +29,12 @@ _Start = tuple[Span, tuple[Entity, ...]]
 class LlmPlanner:
     """The model picks the start among the question's own words, and then names the steps."""
 
-    def __init__(self, llm: Driver, linker: NearLinker, matcher: RelationMatcher) -> None:
+    def __init__(self, llm: Driver, linker: NearLinker) -> None:
         self._llm = llm
         self._linker = linker
-        self._matcher = matcher
+        self._matcher = RelationMatcher(shared_encoder())
 
-    def plan(self, items: Sequence[Item]) -> list[Path | None]:
+    def plan(self, items: Sequence[Item]) -> list[Plan | None]:
         starts = self._starts(items)
         questions = {at: masked(items[at].question, span) for at, (span, _) in starts.items()}
         matches = {
@@ -42,11 +42,11 @@ class LlmPlanner:
             for at, proposed in self._proposals(questions).items()
         }
         confirmed = self._confirm([step for steps in matches.values() for step in steps])
-        plans: list[Path | None] = [None] * len(items)
+        plans: list[Plan | None] = [None] * len(items)
         for at, steps in matches.items():
             span, entities = starts[at]
             path = [Step(step[0], step[1].relation or confirmed.get(step)) for step in steps]
-            plans[at] = Path(span.text, entities, _joined(path))
+            plans[at] = Plan((Path(span.text, entities, _joined(path)),))
         return plans
 
     def _starts(self, items: Sequence[Item]) -> dict[int, _Start]:

@@ -22,8 +22,10 @@ class Memory:
 
 
 def _question(subject: str, step: Step) -> str:
-    if step.relation and step.relation.question:
+    if step.relation and step.relation.question and not step.backward:
         return step.relation.question.replace("{}", subject)
+    if step.question:
+        return step.question.replace("{}", subject)
     return f"What is the {relation_words(step.words)} of {subject}?"
 
 

@@ -1,6 +1,7 @@
 """Methods: whole ways of answering."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Protocol, runtime_checkable
 
 from factmend.engine.answer import Answer
@@ -19,17 +20,27 @@ class Method(Protocol):
         """Answer each question from its own view: that snapshot, perhaps with an overlay."""
 
 
+def _auto_method(planner: Path | None = None) -> Method:
+    from factmend.engine.auto_method import AutoMethod
+
+    return AutoMethod(planner)
+
+
 def _llm_method() -> Method:
     from factmend.engine.llm_method import LlmMethod
 
     return LlmMethod()
 
 
-METHODS: dict[str, Callable[[], Method]] = {"auto": _llm_method, "llm": _llm_method}
+METHODS: dict[str, Callable[[], Method]] = {"auto": _auto_method, "llm": _llm_method}
 
 
-def method_loader(method: str | Method | None) -> Callable[[], Method]:
+def method_loader(method: str | Method | None, planner: Path | None) -> Callable[[], Method]:
     """Check `method` now, and import it only when a question comes."""
+    if planner:
+        if method not in (None, "auto"):
+            raise FactmendError("Only the method auto has a planner's weights: leave one out.")
+        return lambda: _auto_method(planner)
     if isinstance(method, Method):
         return lambda: method
     if not isinstance(method, str | None) or (method or "auto") not in METHODS:

@@ -1,11 +1,12 @@
 """Plans: what a planner proposes and the walk runs."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from enum import Enum, auto
 
 from factmend.graph.records import Entity, Relation
 from factmend.graph.view import View
+
+MAX_STEPS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,10 +19,16 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """The words for one hop, and the graph's relation that they match, if any."""
+    """The words for one hop, and the graph's relation that they match, if any.
+
+    A backward step leads from an object to its subjects. `question` asks for this hop alone, in the
+    user's words, with `{}` for where it starts.
+    """
 
     words: str
     relation: Relation | None = None
+    backward: bool = False
+    question: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +40,25 @@ class Path:
     steps: tuple[Step, ...]
 
 
-class Planner(Protocol):
-    def plan(self, items: Sequence[Item]) -> list[Path | None]:
-        """A plan for each question, or None where it can make none."""
+class Ask(Enum):
+    """What a plan makes of the ends of its paths."""
+
+    VALUES = auto()
+    COUNT = auto()
+    # Yes if two paths reach the same thing. A path with no steps reaches its own name.
+    SAME = auto()
+    # Of two paths to a date or number, the winner's name; the thing that holds the winning value;
+    # and yes if the first wins.
+    WINNING_START = auto()
+    WINNING_HOLDER = auto()
+    FIRST_WINS = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """`confidence` is the chance that this is what the question means, if the planner knows it."""
+
+    paths: tuple[Path, ...]
+    ask: Ask = Ask.VALUES
+    lower_wins: bool = True
+    confidence: float | None = None

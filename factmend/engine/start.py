@@ -64,9 +64,9 @@ def settle(chosen: Span, known: Iterable[Span], question: str) -> Span:
         span
         for span in known
         if span.overlaps(chosen)
-        and not _looks_named(question[chosen.start : span.start], chosen.start == 0)
-        and not _looks_named(question[span.end : chosen.end], False)
-        and (span.holds(chosen) or _looks_named(span.text, False) or question.islower())
+        and not looks_named(question[chosen.start : span.start], chosen.start == 0)
+        and not looks_named(question[span.end : chosen.end], False)
+        and (span.holds(chosen) or looks_named(span.text, False) or question.islower())
     ]
     return max(fitting, key=lambda span: (len(stems(span.text)), -len(span.text)), default=chosen)
 
@@ -82,5 +82,5 @@ def masked(question: str, span: Span) -> str:
     return f"{before}{START}{after}"
 
 
-def _looks_named(text: str, opens_sentence: bool) -> bool:
+def looks_named(text: str, opens_sentence: bool) -> bool:
     return any(letter.isupper() or letter.isdigit() for letter in text[opens_sentence:])

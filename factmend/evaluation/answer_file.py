@@ -40,7 +40,7 @@ class AnswerFile:
                 "choose another --output, or pass --restart to overwrite it."
             )
         entries = read_json(self.path)
-        fields = {"edited", "answers", "asked", "hops"}
+        fields = {"edited", "answers", "asked", "hops", "statuses", "confidences"}
         if not isinstance(entries, dict) or not all(
             id.lstrip("-").isdecimal() and isinstance(entry, dict) and fields <= entry.keys()
             for id, entry in entries.items()

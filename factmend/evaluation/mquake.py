@@ -1,7 +1,5 @@
 """One run of MQuAKE: build its graph, ask its questions, and score the answers."""
 
-import hashlib
-import json
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -13,12 +11,15 @@ from typing import Any
 from factmend import loaders
 from factmend.engine.answer import Answer
 from factmend.engine.answerer import Answerer
+from factmend.engine.encoder.header import read_header, start_hash
 from factmend.engine.llm.driver import Driver, name_of
 from factmend.engine.memory import Memory
 from factmend.engine.plan import Item
+from factmend.engine.planner_files import SHIPPED
 from factmend.engine.walk import walk
-from factmend.errors import FactmendError, InputError
+from factmend.errors import FactmendError
 from factmend.evaluation.answer_file import AnswerFile
+from factmend.evaluation.digests import digest, file_digest
 from factmend.evaluation.protocol import EditBank, Setting
 from factmend.evaluation.scoring import Scores, score
 from factmend.evaluation.selection import Selection
@@ -53,6 +54,13 @@ class Run:
     auth: Any = field(default=None, repr=False)
     output: Path | None = None
     restart: bool = False
+    planner: Path | None = None
+    remove_fact: bool = False
+
+    @property
+    def weights(self) -> Path | None:
+        """The encoder planner's, if it is used."""
+        return (self.planner or SHIPPED) if self.method == "auto" and not self.gold_plan else None
 
 
 @dataclass(frozen=True)
@@ -67,14 +75,19 @@ class Result:
 
 
 def run_mquake(run: Run, progress: Progress | None = None) -> Result:
-    if run.llm is None and not run.gold_plan:
-        raise FactmendError("The benchmark needs a language model: give one with --llm hf:NAME.")
-    answerer = Answerer(run.llm, run.method)
+    if (
+        run.llm is None
+        and not run.gold_plan
+        and (not run.weights or run.setting is Setting.EDITS_ONLY)
+    ):
+        raise FactmendError("This run needs a language model: give one with --llm hf:NAME.")
+    answerer = Answerer(run.llm, run.method, run.planner)
+    seen = set(read_header(run.weights).starts if run.weights else ())
     cases = list(read_cases(run.data))
     bank = EditBank(cases, run.edit_num, run.seed)
     asked = run.selection.choose(cases, run.seed)
     described = _describe(run, bank, asked)
-    output = run.output or Path("runs", f"mquake-{run.setting}-{_digest(described)}.json")
+    output = run.output or Path("runs", f"mquake-{run.setting}-{digest(described)}.json")
 
     with closing(open_store(run.target, described["graph"], run.database, run.auth)) as store:
         answers = AnswerFile(output, described, restart=run.restart)
@@ -91,7 +104,8 @@ def run_mquake(run: Run, progress: Progress | None = None) -> Result:
                 by_wording = {n: next(given) for n in asked[case.id]}
                 answers.entries[case.id] = _entry(case, case.id in bank.edited, by_wording)
             answers.save()
-    scores = score(cases, answers.entries, alias_table(cases))
+    trained = {case.id for case in cases if start_hash(case.path[0].subject.id) in seen}
+    scores = score(cases, answers.entries, alias_table(cases), trained)
     return Result(described, scores, str(output), resumed, time.perf_counter() - started)
 
 
@@ -99,24 +113,26 @@ def _describe(run: Run, bank: EditBank, asked: dict[int, tuple[int, ...]]) -> di
     """All that the answers depend on. A run resumes only from a file with the same."""
     contents = {
         "factmend": version("factmend"),
-        "data_sha256": _file_digest(run.data),
-        "crowd_sha256": _file_digest(_crowd(run)) if run.setting is Setting.CROWDED else None,
+        "data_sha256": file_digest(run.data),
+        "crowd_sha256": file_digest(_crowd(run)) if run.setting is Setting.CROWDED else None,
         "setting": run.setting.value,
         "edit_num": len(bank.edited),
     }
     is_neo4j = is_server(run.target)
     return contents | {
-        "graph": f"bench-mquake-{_digest([contents, sorted(bank.edited)])}",
+        "graph": f"bench-mquake-{digest([contents, sorted(bank.edited)])}",
         "store": "neo4j" if is_neo4j else "sqlite",
-        "target": _digest(
+        "target": digest(
             [run.target if is_neo4j else str(Path(run.target).resolve()), run.database]
         ),
         "seed": run.seed,
         "masking": run.masking,
         "llm": None if run.llm is None else name_of(run.llm),
         "method": "gold plan" if run.gold_plan else run.method,
+        "planner_sha256": run.weights and file_digest(run.weights),
+        "remove_fact": run.remove_fact,
         "cases": len(asked),
-        "questions": _digest(asked),
+        "questions": digest(asked),
     }
 
 
@@ -140,6 +156,8 @@ def _asker(
     def ask(questions: list[tuple[Case, int]]) -> list[Answer]:
         cases = {case.id: case for case, _ in questions}.values()
         views = {c.id: bank.masked(snapshot, c) if run.masking else snapshot for c in cases}
+        if run.remove_fact:
+            views = {c.id: bank.without_a_fact(views[c.id], c, run.seed) for c in cases}
         items = [Item(case.questions[n], views[case.id]) for case, n in questions]
         if not run.gold_plan:
             return answerer.answer(snapshot, items)
@@ -158,6 +176,7 @@ def _entry(case: Case, edited: bool, answers: dict[int, Answer]) -> dict[str, An
         "answers": [answer.text if answer else "" for answer in every],
         "asked": list(answers),
         "statuses": [answer.status if answer else "" for answer in every],
+        "confidences": [answer.confidence if answer else None for answer in every],
         "hops": [
             [[str(h.subject), str(h.relation), str(h.object), h.origin] for h in a.hops]
             if a
@@ -169,15 +188,3 @@ def _entry(case: Case, edited: bool, answers: dict[int, Answer]) -> dict[str, An
 
 def _crowd(run: Run) -> Path:
     return run.crowd or run.data.with_name("crowd.csv")
-
-
-def _digest(document: object) -> str:
-    return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()[:12]
-
-
-def _file_digest(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(str(path), 0, f"{error.strerror}; check the path.") from error

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from enum import StrEnum
 
-from factmend.engine.plan import Path, Step
+from factmend.engine.plan import Path, Plan, Step
 from factmend.errors import FactmendError
 from factmend.graph.batch import Options
 from factmend.graph.history import preview
-from factmend.graph.records import ENTITY, Entity
+from factmend.graph.records import ENTITY, Change, Entity, slot_key
 from factmend.graph.rows import Op, Row
 from factmend.graph.view import View
 from factmend.loaders.mquake import Case, Triple
@@ -55,14 +55,19 @@ class EditBank:
         view = view.hiding(hidden)
         return preview(view, restored, Options(edits=True, wins="last")) if restored else view
 
-    def gold_plan(self, view: View, case: Case) -> Path:
+    def without_a_fact(self, view: View, case: Case, seed: int) -> View:
+        """The view as if one slot on the case's right path had never been filled."""
+        hop = random.Random(f"{seed} {case.id}").choice(self.right_path(case))
+        return view.after([Change(slot_key(*_slot(hop)), None, None)])
+
+    def gold_plan(self, view: View, case: Case) -> Plan:
         """The plan that a perfect planner would make. It tests the harness, and is no method."""
         hops = self.right_path(case)
         relations = {relation.id: relation for relation in view.relations()}
         steps = tuple(Step(hop.relation.label, relations.get(hop.relation.id)) for hop in hops)
         start = hops[0].subject
         known = view.read([ENTITY + start.id]).values()
-        return Path(start.label, tuple(e for e in known if isinstance(e, Entity)), steps)
+        return Plan((Path(start.label, tuple(e for e in known if isinstance(e, Entity)), steps),))
 
 
 def _slot(triple: Triple) -> tuple[str, str]:

@@ -1,7 +1,8 @@
 """Accuracy, with its interval, from raw answers."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,37 +27,58 @@ class Accuracy:
 
 @dataclass(frozen=True, slots=True)
 class Scores:
-    """A case is right if any wording is. `hops` counts the questions with every hop right."""
+    """A case is right if any wording is. Of the questions, `hops` have every hop right, `unknown`
+    have that status, and `wrong` have a wrong answer with the status `answered`.
+    """
 
     case: Accuracy
     question: Accuracy
     hops: Accuracy
+    unknown: Accuracy
+    wrong: Accuracy
+    calibration_error: float | None
     wrong_cases: list[int]
 
 
-def score(cases: Sequence[Case], raw: Mapping[int, Any], aliases: Aliases) -> dict[str, Scores]:
-    """The scores of all cases in `raw`, and of the edited and the unedited apart."""
+def score(
+    cases: Sequence[Case], raw: Mapping[int, Any], aliases: Aliases, trained: Collection[int] = ()
+) -> dict[str, Scores]:
+    """The scores of all cases in `raw`, and of the edited and the unedited apart.
+
+    If the planner was `trained` on the start of any, those and the others are given apart too.
+    """
     asked = [case for case in cases if case.id in raw]
     groups = {
         "all": asked,
         "edited": [case for case in asked if raw[case.id]["edited"]],
         "unedited": [case for case in asked if not raw[case.id]["edited"]],
     }
+    if any(case.id in trained for case in asked):
+        groups["trained-on"] = [case for case in asked if case.id in trained]
+        groups["never trained-on"] = [case for case in asked if case.id not in trained]
     return {name: _scores(group, raw, aliases) for name, group in groups.items() if group}
 
 
 def _scores(cases: list[Case], raw: Mapping[int, Any], aliases: Aliases) -> Scores:
-    answers, hops = [], []
+    answers, hops, unknown, wrong, given = [], [], [], [], []
     for case in cases:
         entry = raw[case.id]
         edited = entry["edited"]
         gold, path = (case.new_answers, case.new_path) if edited else (case.answers, case.path)
         answers.append([_is_among(entry["answers"][n], gold) for n in entry["asked"]])
         hops.append([_follows(entry["hops"][n], path, aliases) for n in entry["asked"]])
+        told = [(entry["statuses"][n], entry["confidences"][n]) for n in entry["asked"]]
+        marked = list(zip(told, answers[-1], strict=True))
+        unknown.append([status == "unknown" for status, _ in told])
+        wrong.append([status == "answered" and not mark for (status, _), mark in marked])
+        given += [(sure, mark) for (status, sure), mark in marked if status == "answered"]
     return Scores(
         accuracy([[any(marks)] for marks in answers]),
         accuracy(answers),
         accuracy(hops),
+        accuracy(unknown),
+        accuracy(wrong),
+        calibration_error(given),
         [case.id for case, marks in zip(cases, answers, strict=True) if not any(marks)],
     )
 
@@ -70,6 +92,16 @@ def _follows(hops: list[list[str]], path: tuple[Triple, ...], aliases: Aliases) 
         _is_among(hop[2], (gold.object.label, *aliases.get(gold.object.id, ())))
         for hop, gold in zip(hops, path, strict=True)
     )
+
+
+def calibration_error(answers: Iterable[tuple[float | None, bool]]) -> float | None:
+    """The mean gap between confidence and being right, over ten bins of confidence."""
+    bins: defaultdict[int, list[float]] = defaultdict(list)
+    for confidence, is_right in answers:
+        if confidence is not None:
+            bins[min(int(10 * confidence), 9)].append(confidence - is_right)
+    total = sum(map(len, bins.values()))
+    return sum(abs(sum(gaps)) for gaps in bins.values()) / total if total else None
 
 
 def accuracy(cases: Sequence[Sequence[bool]]) -> Accuracy:

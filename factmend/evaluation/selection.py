@@ -22,10 +22,14 @@ class Selection:
     skip: Path | None = None
     wordings: tuple[int, ...] = ()
     sample: int | None = None
+    # If any, only the cases that use one of these relations, by id.
+    relations: tuple[str, ...] = ()
 
     def choose(self, cases: Sequence[Case], seed: int) -> dict[int, tuple[int, ...]]:
         """The wordings to ask, by case id. With one seed, a larger sample holds a smaller."""
         pool = self._in_part(cases)
+        if self.relations:
+            pool = [c for c in pool if any(hop.relation.id in self.relations for hop in c.path)]
         if self.sample is not None:
             random.Random(seed).shuffle(pool)
         skipped = _skipped(self.skip) if self.skip else {}
@@ -44,21 +48,27 @@ class Selection:
         return dict(sorted(list(chosen.items())[: self.sample]))
 
     def _in_part(self, cases: Sequence[Case]) -> list[Case]:
-        if not self.split:
-            if self.part:
-                raise FactmendError(
-                    "A part is a part of a split file: name that too, with --split."
-                )
+        listed = part_of(self.split, self.part)
+        if listed is None or not self.split:
             return list(cases)
-        parts, part = read_json(self.split), self.part or "test"
-        if not isinstance(parts, dict) or part not in parts:
-            known = ", ".join(parts) if isinstance(parts, dict) else "none"
-            raise InputError(str(self.split), 0, f"there is no part {part!r}; its parts: {known}.")
-        ids = _numbers(parts[part], self.split)
+        ids = _numbers(listed, self.split)
         if strangers := ids - {case.id for case in cases}:
             cause = f"case {min(strangers)} is not in the data; give the split of this data set."
             raise InputError(str(self.split), 0, cause)
         return [case for case in cases if case.id in ids]
+
+
+def part_of(split: Path | None, part: str | None) -> list[Any] | None:
+    """The ids in one part of a split file, by default `test`. None if there is no such file."""
+    if not split:
+        if part:
+            raise FactmendError("A part is a part of a split file: name that too, with --split.")
+        return None
+    parts, part = read_json(split), part or "test"
+    if not isinstance(parts, dict) or not isinstance(parts.get(part), list):
+        known = ", ".join(parts) if isinstance(parts, dict) else "none"
+        raise InputError(str(split), 0, f"there is no part {part!r}; its parts: {known}.")
+    return list(parts[part])
 
 
 def read_json(path: Path) -> Any:

@@ -43,3 +43,18 @@ def _explain(name: str, error: Exception) -> str:
         )
     reason = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".")
     return f"The model {name!r} cannot be loaded ({reason}): choose another."
+
+
+def model_file(name: str, file: str) -> str:
+    """The path of one file of a model. The hub is asked only if it has never been downloaded."""
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    if isinstance(cached := try_to_load_from_cache(name, file), str):
+        return cached
+    try:
+        return str(hf_hub_download(name, file))
+    except Exception as error:
+        raise ModelError(
+            f"The encoder {name!r} could not be downloaded from the Hugging Face Hub: "
+            "check your connection, or copy it into the folder that HF_HOME names."
+        ) from error

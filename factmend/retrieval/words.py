@@ -1,6 +1,7 @@
 """English words reduced to what they are about, so that "owner" meets "owned by"."""
 
 import re
+from functools import lru_cache
 
 from factmend.graph.names import relation_words
 
@@ -23,6 +24,11 @@ def words(text: str) -> list[str]:
     return _WORD.findall(relation_words(text))
 
 
+def is_telling(word: str) -> bool:
+    return word.isalnum() and word.lower() not in _SMALL_WORDS
+
+
+@lru_cache(maxsize=10_000)
 def stem(word: str) -> str:
     """Empty for a word that is only grammar."""
     if word in _SMALL_WORDS:

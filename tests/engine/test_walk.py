@@ -2,13 +2,13 @@ import pytest
 
 from factmend import Reply
 from factmend.engine.memory import Memory
-from factmend.engine.plan import Item, Path, Step
+from factmend.engine.plan import Item, Path, Plan, Step
 from factmend.engine.walk import MAX_MODEL_HOPS, walk
 
 
 def plan(view, start, *steps):
     named = [Step(words, next(iter(view.relations_named(words)), None)) for words in steps]
-    return Path(start, tuple(view.entities_named([start])[start]), tuple(named))
+    return Plan((Path(start, tuple(view.entities_named([start])[start]), tuple(named)),))
 
 
 def run(kb, *path, llm=None):
@@ -108,8 +108,8 @@ def test_a_batch_makes_one_store_call_a_level_even_with_overlays(kb, monkeypatch
     plans = [plan(view, "Tidewater", "author", *tail)] * 2
     plans.append(plan(view, "Gull House", "member", *tail))
     store, calls = view.snapshot.store, []
-    read = store.read
-    monkeypatch.setattr(store, "read", lambda *a, **k: calls.append(a) or read(*a, **k))
+    read = store.fetch
+    monkeypatch.setattr(store, "fetch", lambda *a: calls.append(a) or read(*a))
     answers = walk([Item("?", v) for v in (view, masked, view)], plans, None)
     assert [a.text for a in answers] == ["Ada Quill", "Tomas Reyl", "Tomas Reyl, Ada Quill"]
     assert len(calls) == 3

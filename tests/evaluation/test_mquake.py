@@ -6,6 +6,7 @@ import pytest
 
 import factmend
 from factmend import Answer, FactmendError, Status
+from factmend.engine.encoder.header import Header, start_hash
 from factmend.engine.methods import METHODS
 from factmend.evaluation import mquake
 from factmend.evaluation.mquake import Run, run_mquake
@@ -124,3 +125,15 @@ def test_the_gold_plan_answers_all_of_the_real_data(shared_data, tmp_path, edit_
     run = Run(data, str(tmp_path / "b.db"), Setting.BASE_GRAPH, gold_plan=True, edit_num=edit_num)
     scores = run_mquake(replace(run, output=tmp_path / "answers.json")).scores["all"]
     assert (scores.case.right, scores.hops.right) == (3000, 9000)
+
+
+def test_the_default_method_needs_no_llm_and_says_unknown_without_a_fact(run):
+    asking = replace(run, gold_plan=False, selection=Selection(wordings=(0,)), restart=True)
+    assert run_mquake(asking).scores["all"].question.right == 3
+    assert run_mquake(replace(asking, remove_fact=True)).scores["all"].unknown.right == 3
+
+
+def test_cases_whose_start_the_planner_was_trained_on_are_reported_apart(run, monkeypatch):
+    monkeypatch.setattr(mquake, "read_header", lambda _: Header([], [start_hash("id:Ebb")]))
+    scores = run_mquake(replace(run, gold_plan=False)).scores
+    assert (scores["trained-on"].case.total, scores["never trained-on"].case.total) == (1, 2)

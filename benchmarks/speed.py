@@ -1,0 +1,133 @@
+"""The encoder planner's speed, as ratios to stock `SentenceTransformer.encode` in the same run.
+
+The graphs are generated companies of 100,000 and of a million facts. No question is asked twice, so
+the store is really read. Each figure is the median of its rounds, which take turns.
+"""
+
+import argparse
+import csv
+import random
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sentence_transformers import SentenceTransformer
+
+import factmend
+from factmend.engine.encoder.bert import BASE
+
+ROUNDS = 5
+BATCH = 400
+ALONE = 40
+# A person has five facts, and a tenth of a team, which has five too, and of a service.
+FACTS_A_PERSON = 5.8
+_SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in ("a", "e", "i", "o", "u", "an", "el", "or")]
+_QUESTIONS = (
+    "Who is the manager of {}?",
+    "In which city is the office of the team that {} belongs to?",
+    "Which services does {}'s team own?",
+    "When was the manager of {}'s manager born?",
+    "Who leads the team that {} is a member of?",
+    "What is the salary of the person who leads {}'s team?",
+)
+
+
+def name(number: int) -> str:
+    """A different one for each number, in an order unlike the numbers'."""
+    code, parts = number * 7_368_787 % len(_SYLLABLES) ** 4, []
+    for _ in range(4):
+        code, at = divmod(code, len(_SYLLABLES))
+        parts.append(_SYLLABLES[at])
+    return f"{parts[0]}{parts[1]} {parts[2]}{parts[3]}".title()
+
+
+def company(people: int) -> Iterator[tuple[str, str, object]]:
+    rng = random.Random(0)
+    for person in range(people):
+        yield name(person), "manager", name(person // 8)
+        yield name(person), "member of", f"Team {person // 10}"
+        yield name(person), "date of birth", f"{rng.randint(1960, 2003)}-0{rng.randint(1, 9)}-15"
+        yield name(person), "salary", rng.randint(30, 190) * 1000
+        yield name(person), "home town", f"{name(rng.randrange(500)).split()[0]}ton"
+    for team in range(people // 10):
+        yield f"Team {team}", "led by", name(team * 10)
+        yield f"Team {team}", "office", f"Site {team % 40}"
+        for service in range(3):
+            yield f"svc-{team}-{service}", "owned by", f"Team {team}"
+            yield f"svc-{team}-{service}", "language", rng.choice(["Go", "Java", "Rust"])
+    for site in range(40):
+        yield f"Site {site}", "city", f"{name(site).split()[0]}ton"
+
+
+def build(folder: Path, facts: int) -> tuple[Path, Iterator[str]]:
+    """A graph's file, and questions about it."""
+    people, table, path = int(facts / FACTS_A_PERSON) + 1, folder / "f.csv", folder / f"{facts}.db"
+    with table.open("w", newline="") as file:
+        csv.writer(file).writerows([("subject", "relation", "object"), *company(people)])
+    with factmend.connect(path) as kb:
+        kb.load(table)
+    order = random.Random(1).sample(range(people), people)
+    return path, (_QUESTIONS[at % len(_QUESTIONS)].format(name(n)) for at, n in enumerate(order))
+
+
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    started = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started
+
+
+def measure(graphs: list[tuple[Path, Iterator[str]]]) -> None:
+    encode = SentenceTransformer(BASE, device="cpu").encode
+    opened = [(factmend.connect(path), questions) for path, questions in graphs]
+    times: dict[tuple[int, str], list[float]] = {}
+    for turn in range(ROUNDS + 1):
+        for at, (kb, questions) in enumerate(opened):
+            batch = [next(questions) for _ in range(BATCH)]
+            found = {"many": [seconds(kb.ask_many, batch)], "stock many": [seconds(encode, batch)]}
+            for question in [next(questions) for _ in range(ALONE)]:
+                found.setdefault("one", []).append(seconds(kb.ask, question))
+                found.setdefault("stock one", []).append(seconds(encode, question))
+            # The first round warms up.
+            for what, taken in found.items() if turn else ():
+                times.setdefault((at, what), []).extend(taken)
+    mid = {key: statistics.median(taken) for key, taken in times.items()}
+    for at, (kb, questions) in enumerate(opened):
+        answers = kb.ask_many([next(questions) for _ in range(BATCH)])
+        print(
+            f"{graphs[at][0].stem} facts: ask_many {BATCH / mid[at, 'many']:.0f} a second, "
+            f"{mid[at, 'stock many'] / mid[at, 'many']:.0%} of encode's throughput; "
+            f"ask {1000 * mid[at, 'one']:.1f} ms, {mid[at, 'one'] / mid[at, 'stock one']:.2f} "
+            f"times one encode; {sum(bool(a.values) for a in answers) / BATCH:.0%} answered"
+        )
+        kb.close()
+    many, one = (mid[1, what] / mid[0, what] for what in ("many", "one"))
+    print(f"Larger over smaller: ask_many {many:.2f}, ask {one:.2f}")
+
+
+def cold(path: Path, question: str) -> None:
+    stock = f"from sentence_transformers import SentenceTransformer as S; S({BASE!r}).encode('a')"
+    commands = (["-m", "factmend", "ask", question, "--db", str(path)], ["-c", stock])
+
+    def run(command: list[str]) -> None:
+        subprocess.run([sys.executable, *command], check=True, capture_output=True)
+
+    ours, theirs = (statistics.median(seconds(run, c) for _ in range(3)) for c in commands)
+    print(f"A cold `factmend ask`: {ours:.1f} s, {ours / theirs:.2f} times a cold encode")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--facts", type=int, nargs=2, default=(100_000, 1_000_000))
+    sizes = parser.parse_args().facts
+    with TemporaryDirectory() as folder:
+        graphs = [build(Path(folder), facts) for facts in sizes]
+        measure(graphs)
+        cold(graphs[1][0], next(graphs[1][1]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,49 @@
+"""The `auto` method: the encoder plans, and the LLM, if there is one, where that is unsure."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from factmend.engine.answer import Answer
+from factmend.engine.encoder import weights
+from factmend.engine.encoder.planner import EncoderPlanner
+from factmend.engine.llm.driver import Driver
+from factmend.engine.llm_planner import LlmPlanner
+from factmend.engine.memory import Memory
+from factmend.engine.plan import Item, Plan
+from factmend.engine.planner_files import planner_for
+from factmend.engine.walk import walk
+from factmend.graph.view import View
+from factmend.retrieval.linker import NearLinker
+
+# A plan that is less likely than this to be what the question means is not walked.
+THRESHOLD = 0.3
+
+
+class AutoMethod:
+    """`planner` is a file of weights. With none, the graph's own are used, or else the shipped."""
+
+    def __init__(self, planner: Path | None = None) -> None:
+        self._file = planner
+        self._linker = NearLinker()
+        self._loaded: tuple[Path, int] | None = None
+
+    def prepare(self, snapshot: View, llm: Driver | None) -> None:
+        file = self._file or planner_for(snapshot)
+        # Training again writes the same file.
+        found = (file, file.stat().st_mtime_ns if file.exists() else 0)
+        if found != self._loaded:
+            self._encoder = EncoderPlanner(weights.load(file), self._linker)
+            self._loaded = found
+        self._fallback = LlmPlanner(llm, self._linker) if llm else None
+        self._memory = Memory(llm) if llm else None
+
+    def answer(self, items: Sequence[Item]) -> list[Answer]:
+        plans: list[Plan | None] = [
+            plan if (plan.confidence or 0) >= THRESHOLD else None
+            for plan in self._encoder.plan(items)
+        ]
+        if self._fallback and (unsure := [at for at, plan in enumerate(plans) if plan is None]):
+            second = self._fallback.plan([items[at] for at in unsure])
+            for at, plan in zip(unsure, second, strict=True):
+                plans[at] = plan
+        return walk(items, plans, self._memory)

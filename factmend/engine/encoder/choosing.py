@@ -1,0 +1,168 @@
+"""From the relations that each step may mean to one path through the graph's schema.
+
+The words settle between relations that the same kind of thing can have, such as mother and father,
+so a missing fact stays missing. The schema settles between those of different kinds: "who runs X"
+is a mayor if X is a town, and a manager if X is a shop.
+
+How many hops some words stand for depends on the graph too. So each telling word is also matched
+alone, and a path is weighed by how well its hops account for every one of them.
+"""
+
+from typing import NamedTuple
+
+from factmend.engine.encoder.evidence import Word
+from factmend.engine.encoder.options import ABSENT, Option
+from factmend.engine.encoder.routes import Known, Routes
+from factmend.engine.encoder.step_reader import ReadPath
+from factmend.engine.plan import MAX_STEPS
+
+BEAM = 12
+# Of the best path's weight.
+LEAST_WEIGHT = 2e-3
+
+# These were set on the development questions. The weight of a word that no hop accounts for, and
+# the power to which a word's weight is raised:
+UNEXPLAINED = 0.1
+WORDS_COUNT = 0.7
+# The same for a word that is said again, which the network is apt to miscount.
+REPEATS_COUNT = 3
+# A hop that one word says but no step does: its weight, and the least chance that the word says it.
+# It weighs less where the grammar does not tell the word's place, and where it tells another.
+EXTRA = 0.1
+LEAST_EXTRA = 0.15
+UNPLACED = 0.5
+MISPLACED = 0.15
+# A step may be dropped only if the network itself gives a shorter path these odds. They count
+# for more if the step only says the hop before it again.
+LEAST_SHORTER = 0.05
+SAID_AGAIN = 40
+# Going straight back along the hop before, and repeating it with no second word for that.
+RETURN = 0.15
+REPEAT = 0.4
+
+
+class Hop(NamedTuple):
+    """`step` is the place of the step that says it, if one does."""
+
+    role: int
+    step: int | None
+
+
+class Choice(NamedTuple):
+    hops: tuple[Hop, ...]
+    chance: float
+
+
+class _Partial(NamedTuple):
+    """`explained` is how well each word is accounted for so far."""
+
+    weight: float
+    hops: tuple[Hop, ...]
+    explained: tuple[float, ...]
+
+
+def choose(
+    routes: Routes, start: Known, path: ReadPath, options: list[list[Option]], words: list[Word]
+) -> Choice:
+    """The likeliest path. `options` are those of every row of the probe."""
+    length = len(path.steps)
+    search = _Search(routes, start, path, words)
+    beam = [_Partial(1.0, (), (UNEXPLAINED,) * len(words))]
+    for step, possible in enumerate(options[path.row : path.row + length]):
+        dropped = [
+            partial._replace(weight=partial.weight * odds / length)
+            for partial in beam
+            if (odds := _odds_of_dropping(path, partial.hops, possible, step)) >= LEAST_SHORTER
+        ]
+        beam = _best(search.after(search.with_extras(beam, step), possible, step) + dropped)
+    alike: dict[tuple[int, ...], Choice] = {}
+    beam = search.with_extras(beam, length)
+    total = sum(partial.weight for partial in beam)
+    for weight, hops, _ in beam:
+        first = alike.get(roles := tuple(hop.role for hop in hops), Choice(hops, 0.0))
+        alike[roles] = Choice(first.hops, first.chance + weight / total)
+    return max(alike.values(), key=lambda choice: choice.chance)
+
+
+def _odds_of_dropping(
+    path: ReadPath, hops: tuple[Hop, ...], options: list[Option], step: int
+) -> float:
+    """One step may go, and the more readily if it only says the hop before it again."""
+    if len(path.steps) < 2 or sum(hop.step is not None for hop in hops) < step:
+        return 0.0
+    again = dict(options[1:]).get(hops[-1].role, 0.0) if hops else 0.0
+    return path.shorter * (1 + SAID_AGAIN * again)
+
+
+class _Search:
+    def __init__(self, routes: Routes, start: Known, path: ReadPath, words: list[Word]) -> None:
+        self._routes = routes
+        self._start = start
+        self._words = words
+        self._extra = EXTRA + path.longer
+        self._powers = [
+            REPEATS_COUNT if word.repeats else WORDS_COUNT * word.said**0.5 for word in words
+        ]
+        self._says: dict[int, list[tuple[int, float]]] = {}
+        for at, word in enumerate(words):
+            for role, chance in word.roles.items():
+                if chance > UNEXPLAINED / 8:
+                    self._says.setdefault(role, []).append((at, UNEXPLAINED + chance))
+
+    def with_extras(self, beam: list[_Partial], place: int) -> list[_Partial]:
+        extras: dict[int, float] = {}
+        for word in self._words:
+            weight = self._extra * {place: 1, None: UNPLACED}.get(word.place, MISPLACED)
+            for role, chance in word.roles.items():
+                if chance >= LEAST_EXTRA:
+                    extras[role] = max(weight, extras.get(role, 0))
+        return _best(beam + self.after(beam, [Option(*extra) for extra in extras.items()], None))
+
+    def after(
+        self, beam: list[_Partial], options: list[Option], step: int | None
+    ) -> list[_Partial]:
+        """Each path with each option as its next hop."""
+        longer = []
+        for weight, hops, explained in beam:
+            last = hops[-1].role if hops else ABSENT
+            known = self._start if not hops else frozenset(() if last == ABSENT else (last ^ 1,))
+            for role, chance in options:
+                if step is None and not self._is_wanted(role, explained):
+                    continue
+                for implied, fit in self._routes.to(known, role, not hops):
+                    gain, now = self._explain(hops, (*implied, role), explained)
+                    fit *= 1 if implied else self._after_its_like(last, role)
+                    more = (*hops, *(Hop(r, None) for r in implied), Hop(role, step))
+                    if step is not None or len(more) <= MAX_STEPS:
+                        longer.append(_Partial(weight * chance * fit * gain, more, now))
+        return longer
+
+    def _after_its_like(self, last: int, role: int) -> float:
+        if (
+            role == last != ABSENT
+            and sum(chance > 0.8 for _, chance in self._says.get(role, ())) < 2
+        ):
+            return REPEAT
+        return RETURN if role == last ^ 1 else 1
+
+    def _is_wanted(self, role: int, explained: tuple[float, ...]) -> bool:
+        return any(chance > 1.5 * explained[word] for word, chance in self._says[role])
+
+    def _explain(
+        self, hops: tuple[Hop, ...], roles: tuple[int, ...], explained: tuple[float, ...]
+    ) -> tuple[float, tuple[float, ...]]:
+        gain = 1.0
+        for role in roles:
+            for word, chance in self._says.get(role, ()):
+                repeats = self._words[word].repeats
+                if repeats and repeats > sum(hop.role == role for hop in hops):
+                    continue
+                if chance > explained[word]:
+                    gain *= (chance / explained[word]) ** self._powers[word]
+                    explained = (*explained[:word], chance, *explained[word + 1 :])
+        return gain, explained
+
+
+def _best(paths: list[_Partial]) -> list[_Partial]:
+    paths.sort(key=lambda partial: -partial.weight)
+    return [path for path in paths[:BEAM] if path.weight >= LEAST_WEIGHT * paths[0].weight]

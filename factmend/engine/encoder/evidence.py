@@ -1,0 +1,124 @@
+"""What a question's words say one at a time, apart from how the network grouped them into steps."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from factmend.engine.encoder.options import Option
+from factmend.engine.encoder.reader import Reading
+from factmend.engine.encoder.step_reader import Asked, ReadPath
+from factmend.graph.records import Relation
+from factmend.retrieval.relations import names_of
+from factmend.retrieval.words import stem, words
+
+# These were set on the development questions. Where words spell a relation's name: the chance that
+# they mean it, and at least that they say some step.
+SPELLED = 0.85
+SAID_IF_SPELLED = 0.6
+
+_LINK = re.compile("['’]s | of (the )?")
+_OWNED = ("'s", "’s", "s'", "s’")
+
+
+class Word(NamedTuple):
+    """`said` is the chance that it says some hop, and `roles` the chances of which.
+
+    By the grammar, `place` steps come before that hop. It is None where the grammar does not tell.
+    `repeats` counts the times that it has just been said, as in "the boss of the boss of".
+    """
+
+    said: float
+    roles: dict[int, float]
+    place: int | None
+    repeats: int
+
+
+class Spellings:
+    """Finds the names of relations in a question, whatever their endings."""
+
+    def __init__(self, relations: Sequence[Relation]) -> None:
+        self._roles: dict[tuple[str, ...], set[int]] = {}
+        for at, relation in enumerate(relations):
+            for name in names_of(relation):
+                if stems := tuple(filter(None, map(stem, words(name)))):
+                    self._roles.setdefault(stems, set()).add(2 * at)
+        self._lengths = sorted(set(map(len, self._roles)), reverse=True)
+
+    def find(
+        self, reading: Reading, names: list[tuple[int, int]]
+    ) -> dict[int, tuple[int, set[int]]]:
+        """By a word's first token: how many words spell a name with it, and whose name that is."""
+        firsts = [a for a, _ in reading.words if not any(lo <= a <= hi for lo, hi in names)]
+        ends = dict(reading.words)
+        stems = [stem(reading.span(a, ends[a] - 1).text.lower()) for a in firsts]
+        found: dict[int, tuple[int, set[int]]] = {}
+        for length in self._lengths:
+            for at in range(len(stems) - length + 1):
+                roles = self._roles.get(tuple(stems[at : at + length]))
+                if roles and found.keys().isdisjoint(firsts[at : at + length]):
+                    found.update(dict.fromkeys(firsts[at : at + length], (length, roles)))
+        return found
+
+
+def evidence(
+    asked: Asked, path: ReadPath, options: list[list[Option]], spellings: Spellings
+) -> list[Word]:
+    """`options` are those of every row of the probe."""
+    reading, name, other = asked
+    own = reading.tokens_of(name)
+    spelled = spellings.find(reading, [own, reading.tokens_of(other)] if other else [own])
+    rows = dict(zip(path.words, range(path.row + len(path.steps), len(options)), strict=False))
+    found, repeats = [], _repeats(reading)
+    # Beside another name, a word that this path does not claim may be that one's.
+    for first in rows if other or not path.steps else sorted({*rows, *spelled}):
+        said = path.words.get(first, 0.0)
+        roles = dict(options[rows[first]][1:]) if first in rows else {}
+        if first in spelled:
+            length, named = spelled[first]
+            said, roles = max(said, SAID_IF_SPELLED) / length, _with_spelled(roles, named)
+        found.append(Word(said, roles, _place(reading, own, path, first), repeats[first]))
+    return found
+
+
+def _with_spelled(roles: dict[int, float], named: set[int]) -> dict[int, float]:
+    """The network still says which way it runs. Where it has no view, that is mostly forwards."""
+    blended = {role: chance * (1 - SPELLED) for role, chance in roles.items()}
+    for role in named:
+        forward, backward = roles.get(role, 0) + 9e-4, roles.get(role + 1, 0) + 1e-4
+        for way, chance in ((role, forward), (role + 1, backward)):
+            blended[way] = blended.get(way, 0) + SPELLED * chance / (forward + backward)
+    return blended
+
+
+def _repeats(reading: Reading) -> dict[int, int]:
+    repeats: dict[int, int] = {}
+    before, count = None, 0
+    for first, end in reading.words:
+        word = reading.span(first, end - 1)
+        is_again = before and before.text == word.text
+        count = (
+            count + 1
+            if is_again and before and _LINK.fullmatch(reading.question, before.end, word.start)
+            else 0
+        )
+        repeats[first], before = count, word
+    return repeats
+
+
+def _place(reading: Reading, name: tuple[int, int], path: ReadPath, word: int) -> int | None:
+    """ "X's a's b" goes from left to right, and then "d of c of" leftwards."""
+
+    def depth(token: int) -> float | None:
+        if token < name[0]:
+            return name[0] - token
+        is_owned = reading.question[: reading.tokens.offsets[token][0]].rstrip().endswith(_OWNED)
+        return token - len(reading.tokens.ids) if is_owned else None
+
+    if (own := depth(word)) is None:
+        return None
+    inner = [
+        step
+        for step, tokens in enumerate(path.steps, 1)
+        if any((other := depth(token)) is not None and other < own for token in tokens)
+    ]
+    return max(inner, default=0)

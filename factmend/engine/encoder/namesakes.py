@@ -1,0 +1,45 @@
+"""Tell apart entities that share a name, by the rest of the question."""
+
+from factmend.engine.encoder.naming import Start
+from factmend.engine.encoder.step_reader import Asked
+from factmend.graph.names import unqualified
+from factmend.graph.records import Entity
+from factmend.graph.view import View
+from factmend.retrieval.words import stems
+
+# Each costs two store calls. Beyond so many, only their qualifiers are read.
+NAMESAKES_READ = 20
+
+
+def described(view: View, start: Start, asked: Asked) -> Start:
+    """With the entities whose qualifier or facts the question's other words fit best."""
+    entities = start.entities
+    if len(entities) < 2 or not (said := stems(_spare(asked))):
+        return start
+
+    def fit(entity: Entity) -> int:
+        facts = view.facts(entity) if len(entities) <= NAMESAKES_READ else ()
+        values = {stems(fact.object.label) for fact in facts}
+        named = (value for value in values if value <= said)
+        return len((stems(_qualifier(entity.label)) & said).union(*named))
+
+    fits = dict(zip(entities, map(fit, entities), strict=True))
+    return Start(start.span, tuple(e for e in entities if fits[e] == max(fits.values())))
+
+
+def as_named(entities: tuple[Entity, ...]) -> tuple[Entity, ...]:
+    """One with no qualifier is meant before those with one, as it has no other name to go by."""
+    return tuple(entity for entity in entities if not _qualifier(entity.label)) or entities
+
+
+def _spare(asked: Asked) -> str:
+    """The question without its names, but with a qualifier that it gives this one."""
+    reading, name, other = asked
+    spare = list(reading.question)
+    for span in filter(None, (name, other)):
+        spare[span.start : span.end] = " " * len(span.text)
+    return f"{''.join(spare)} {_qualifier(name.text)}"
+
+
+def _qualifier(name: str) -> str:
+    return name.removeprefix(unqualified(name))

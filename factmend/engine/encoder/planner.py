@@ -1,0 +1,113 @@
+"""The encoder planner: read, link, match and choose, each for a whole batch."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import torch
+
+from factmend.engine.encoder.assembly import Part, assemble
+from factmend.engine.encoder.choosing import choose
+from factmend.engine.encoder.evidence import Spellings, evidence
+from factmend.engine.encoder.namesakes import as_named, described
+from factmend.engine.encoder.naming import Start, find_starts
+from factmend.engine.encoder.network import Network
+from factmend.engine.encoder.options import ABSENT, Features, RelationTable
+from factmend.engine.encoder.reader import Reading, read
+from factmend.engine.encoder.roles import start_roles
+from factmend.engine.encoder.routes import Routes
+from factmend.engine.encoder.step_reader import Asked, read_paths
+from factmend.engine.plan import Item, Plan
+from factmend.engine.schema import Schema
+from factmend.graph.records import RELATION
+from factmend.graph.snapshot import Snapshot
+from factmend.graph.spool import pages
+from factmend.graph.view import View
+from factmend.retrieval.linker import NearLinker
+
+# The encoder's states are held for so many questions at a time.
+QUESTIONS_A_ROUND = 2048
+
+
+class _Prepared(NamedTuple):
+    """All that is worked out once for a version."""
+
+    snapshot: Snapshot
+    schema: Schema
+    table: RelationTable
+    routes: Routes
+    spellings: Spellings
+
+
+class EncoderPlanner:
+    """For a question that asks for something else, it gives a plan with no paths."""
+
+    def __init__(self, network: Network, linker: NearLinker) -> None:
+        network.merge()
+        self._network = network
+        self._linker = linker
+        self._features = Features(network.bert)
+        self._prepared: _Prepared | None = None
+
+    def plan(self, items: Sequence[Item]) -> list[Plan]:
+        groups: defaultdict[object, list[int]] = defaultdict(list)
+        for at, item in enumerate(items):
+            has_own_relations = any(key[0] == RELATION for key in item.view.overlay)
+            groups[item.view if has_own_relations else item.view.snapshot].append(at)
+        plans: dict[int, Plan] = {}
+        with torch.inference_mode():
+            for page in (p for group in groups.values() for p in pages(group, QUESTIONS_A_ROUND)):
+                plans.update(zip(page, self._plan([items[at] for at in page]), strict=True))
+        return [plans[at] for at in range(len(items))]
+
+    def _plan(self, items: list[Item]) -> list[Plan]:
+        """For items whose views have the same snapshot and relations."""
+        prepared = self._prepare(items[0].view)
+        readings = read(self._network, [item.question for item in items])
+        pairs = [(reading, item.view) for reading, item in zip(readings, items, strict=True)]
+        starts = [
+            found if len(found) == reading.form.names and not reading.tokens.is_cut else []
+            for reading, found in zip(readings, find_starts(pairs, self._linker), strict=True)
+        ]
+        parts = self._parts(pairs, starts, prepared)
+        return [
+            assemble(reading, [next(parts) for _ in found], prepared.schema)
+            for reading, found in zip(readings, starts, strict=True)
+        ]
+
+    def _parts(
+        self, pairs: list[tuple[Reading, View]], starts: list[list[Start]], prepared: _Prepared
+    ) -> Iterator[Part]:
+        """The path from each start, in their order."""
+        asked: list[Asked] = []
+        named = []
+        for (reading, view), found in zip(pairs, starts, strict=True):
+            for start in found:
+                other = next((each.span for each in found if each is not start), None)
+                asked.append((reading, start.span, other))
+                named.append((view, start))
+        paths, probe = read_paths(self._network, asked)
+        options = prepared.table.options(probe)
+        meant = [
+            (view, described(view, start, names), options[path.row] if path.steps else [])
+            for (view, start), names, path in zip(named, asked, paths, strict=True)
+        ]
+        roles = start_roles(meant, prepared.schema)
+        for (_, start, _), names, path, held in zip(meant, asked, paths, roles, strict=True):
+            words = evidence(names, path, options, prepared.spellings)
+            choice = choose(
+                prepared.routes, frozenset().union(*held.values()), path, options, words
+            )
+            first = choice.hops[0].role if choice.hops else ABSENT
+            speakers = tuple(entity for entity in start.entities if first in held[entity])
+            yield Part(replace(start, entities=as_named(speakers or start.entities)), path, choice)
+
+    def _prepare(self, view: View) -> _Prepared:
+        relations, held = view.relations(), self._prepared
+        if not held or held.snapshot is not view.snapshot or held.schema.relations != relations:
+            schema = Schema(View(view.snapshot), relations)
+            table = RelationTable(self._network, schema, self._features)
+            held = _Prepared(view.snapshot, schema, table, Routes(schema), Spellings(relations))
+        self._prepared = held
+        return held

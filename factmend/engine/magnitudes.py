@@ -1,0 +1,108 @@
+"""Dates and numbers as things to compare, however a graph spells them."""
+
+import re
+from datetime import UTC, datetime
+from decimal import Decimal
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+from factmend.graph.values import as_date
+
+
+class Holds(IntEnum):
+    """What a relation's values are."""
+
+    UNKNOWN = 0
+    NAMES = 1
+    DATES = 2
+    NUMBERS = 3
+
+
+class Magnitude(NamedTuple):
+    """`parts` go from the coarsest: a date has as many as it was given. Only like units compare."""
+
+    holds: Holds
+    parts: tuple[Decimal | int, ...]
+    unit: str = ""
+
+
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH = {
+    name[:length]: number
+    for number, name in enumerate(_MONTHS.split(), 1)
+    for length in (3, 4, len(name))
+}
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_YEAR = r",? (?P<year>\d{1,4})(?: (?P<era>bce?|ad|ce))?"
+_SPELLED_DATES = (
+    re.compile(rf"(?:{_DAY}[ -](?:of )?)?(?P<month>[a-z]{{3,9}})\.?{_YEAR}"),
+    re.compile(rf"(?P<month>[a-z]{{3,9}})\.? {_DAY}{_YEAR}"),
+)
+_ERA_YEAR = re.compile(r"(?P<year>\d{1,4}) (?P<era>bce?|ad|ce)")
+_TIME = re.compile(r"(\d{1,2}):(\d\d)(?::(\d\d))?")
+_AMOUNT = re.compile(
+    r"(?P<currency>[$€£¥]?) ?(?P<number>-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[+-]?\d{1,3})?)"
+    r"(?: ?(?P<scale>thousand|million|billion))?(?: ?(?P<unit>[^\d\s]{1,12}))?"
+)
+_SCALES = {None: 1, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+
+
+@lru_cache(maxsize=10_000)
+def magnitude(label: str) -> Magnitude | None:
+    """None for a name, and for a date such as 03/04/2020 that can be read in two ways."""
+    text = label.casefold()
+    if re.fullmatch(r"1\d{3}|20\d\d", text):
+        return Magnitude(Holds.DATES, (int(text),))
+    if "-" in label[1:] and as_date(label):
+        return Magnitude(Holds.DATES, _iso_parts(label))
+    if time := _TIME.fullmatch(text):
+        return Magnitude(Holds.DATES, tuple(int(part) for part in time.groups() if part), "time")
+    if spelled := _spelled_date(text):
+        return Magnitude(Holds.DATES, spelled)
+    if amount := _AMOUNT.fullmatch(text):
+        number = Decimal(amount["number"].replace(",", "")) * _SCALES[amount["scale"]]
+        return Magnitude(Holds.NUMBERS, (number,), amount["currency"] + (amount["unit"] or ""))
+    return None
+
+
+def compare(one: Magnitude, other: Magnitude) -> int | None:
+    """-1, 0 or 1. None if their units differ, or one is too coarse to tell: 1952 and 1952-03."""
+    if one.unit.removesuffix("s") != other.unit.removesuffix("s"):
+        return None
+    for a, b in zip(one.parts, other.parts, strict=False):
+        if a != b:
+            return -1 if a < b else 1
+    return 0 if len(one.parts) == len(other.parts) else None
+
+
+def holds(labels: list[str]) -> Holds:
+    """What most of some values are. Years count as dates only if no other number is among them."""
+    kinds = [found.holds if (found := magnitude(label)) else Holds.NAMES for label in labels]
+    if not kinds:
+        return Holds.UNKNOWN
+    if 2 * kinds.count(Holds.NAMES) >= len(kinds):
+        return Holds.NAMES
+    spelled = any(k is Holds.DATES and not s.isdigit() for k, s in zip(kinds, labels, strict=True))
+    return Holds.DATES if spelled or Holds.NUMBERS not in kinds else Holds.NUMBERS
+
+
+def _iso_parts(label: str) -> tuple[Decimal | int, ...]:
+    if re.search(r"T.*(Z|[+-]\d\d:\d\d)$", label) and re.match(r"[1-8]\d{3}-", label):
+        label = datetime.fromisoformat(label).astimezone(UTC).replace(tzinfo=None).isoformat()
+    year, *rest = re.findall(r"^-?\d+|\d+(?:\.\d+)?", label)
+    return (int(year), *map(Decimal, rest))
+
+
+def _spelled_date(text: str) -> tuple[int, ...] | None:
+    for pattern in (*_SPELLED_DATES, _ERA_YEAR):
+        if not (match := pattern.fullmatch(text)):
+            continue
+        found = match.groupdict()
+        year = -int(found["year"]) if (found["era"] or "").startswith("b") else int(found["year"])
+        if "month" not in found:
+            return (year,)
+        # "March 11" has no year.
+        if found["month"] in _MONTH and (len(found["year"]) > 2 or found["era"]):
+            return (year, _MONTH[found["month"]], *([int(found["day"])] if found["day"] else []))
+    return None

@@ -1,0 +1,1 @@
+"""Training the encoder planner: examples from domains or a graph, and the loop."""

@@ -1,0 +1,1 @@
+"""Make the planner's shipped weights: `python -m scripts.planner DATA`."""

@@ -1,0 +1,38 @@
+import pytest
+
+from factmend.engine.magnitudes import Holds, compare, holds, magnitude
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "order"),
+    [
+        ("9", "10", -1),
+        ("-5", "-12.5", 1),
+        ("1.50", "1.5", 0),
+        ("1999", "2500", -1),
+        ("$1,200", "$950", 1),
+        ("2 million", "30,000", 1),
+        ("12 kg", "900 g", None),
+        ("June 9, 1956", "24 August 1886", 1),
+        ("11 March 1952", "1952-03-11", 0),
+        ("Sept. 1952", "1952-10-01", -1),
+        ("44 BC", "14 AD", -1),
+        ("1952", "1952-03", None),
+        ("1951", "1952-03", -1),
+        ("9:30", "10:05", -1),
+        ("2020-01-01T01:00+02:00", "2019-12-31T23:30Z", -1),
+    ],
+)
+def test_values_are_ordered_by_what_they_mean(one, other, order):
+    assert compare(magnitude(one), magnitude(other)) == order
+
+
+@pytest.mark.parametrize("label", ["Ada", "03/04/2020", "March 11", "INC-2041", "Room 12", ""])
+def test_a_name_or_an_ambiguous_date_has_no_order(label):
+    assert magnitude(label) is None
+
+
+def test_years_are_dates_only_among_dates():
+    assert holds(["1952", "2001"]) is holds(["1952", "3 May 1960", "880"]) is Holds.DATES
+    assert holds(["1952", "40"]) is Holds.NUMBERS
+    assert holds(["1984", "Emma", "Ulysses"]) is Holds.NAMES
