@@ -16,7 +16,7 @@ from factmend.graph.view import View
 from factmend.retrieval.linker import NearLinker
 
 # A plan that is less likely than this to be what the question means is not walked.
-THRESHOLD = 0.3
+THRESHOLD = 0.5
 
 
 class AutoMethod:

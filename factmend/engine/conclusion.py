@@ -1,6 +1,13 @@
-"""From the ends of a plan's paths to its answer."""
+"""From the ends of a plan's paths to its answer.
 
-from itertools import islice, product
+Where sources disagree or a name fits several entities, the answer is worked out for each *world*:
+each way of settling all of those. If every world gives the same, there is no doubt to report.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from itertools import product
 
 from factmend.engine.answer import Answer, Status
 from factmend.engine.magnitudes import Holds, Magnitude, compare, magnitude
@@ -8,99 +15,102 @@ from factmend.engine.plan import Ask, Item, Plan
 from factmend.engine.trail import Fork, Place, Trail
 from factmend.graph.names import fold
 
-# Of the ways in which the branches of two paths can be paired, only so many are tried.
-MAX_PAIRINGS = 1000
+MAX_WORLDS = 256
+OUTCOMES_TOLD = 12
 
-_Side = tuple[Fork | None, list[Place]]
+_AN_AMOUNT = re.compile(
+    r"(about |around |over |under |approx\S* |c\. ?|[~<>] ?)?\d[\d,.]*\+?( [a-z]+)?"
+)
 
 
 def conclude(item: Item, plan: Plan | None, trails: list[Trail]) -> Answer:
-    """Branches that part and then give the same values leave no doubt."""
-    outcomes = {
-        tuple(filter(None, (fork for fork, _ in sides))): _outcome(plan, trails, sides)
-        for sides in islice(product(*map(_sides, trails)), MAX_PAIRINGS)
-        if plan and trails
-    }
-    told: dict[str, dict[str, None]] = {}
-    for forks, outcome in outcomes.items():
-        for value in outcome:
-            told.setdefault(value, {}).update(dict.fromkeys(fork.shown for fork in forks))
-    doubts = {status for trail in trails for status in trail.dead_forks}
-    doubts.update(f.status for forks, o in outcomes.items() if set(o) != set(told) for f in forks)
-    if not told:
-        status, text = Status.UNKNOWN, ""
-    elif not doubts:
-        status, text = Status.ANSWERED, ", ".join(told)
-    else:
+    outcomes: dict[frozenset[str], tuple[list[str], list[tuple[Fork, ...]]]] = {}
+    for world in _worlds(trails):
+        ends = [[place for place in t.places if set(place.forks).issubset(world)] for t in trails]
+        found = _outcome(plan, trails, ends) if plan and ends and all(ends) else []
+        outcomes.setdefault(frozenset(found), (found, []))[1].append(world)
+    values = list(dict.fromkeys(value for found, _ in outcomes.values() for value in found))
+    status, text = (Status.ANSWERED if values else Status.UNKNOWN), ", ".join(values)
+    if len(outcomes) > 1:
+        told = [(found, _deciding(worlds)) for found, worlds in outcomes.values()]
+        doubts = {fork.status for _, forks in told for fork in forks}
         status = Status.CONFLICT if Status.CONFLICT in doubts else Status.AMBIGUOUS
-        by = ((value, "; ".join(filter(None, shown))) for value, shown in told.items())
-        text = " or ".join(f"{value} ({shown})" if shown else value for value, shown in by)
+        sides = [
+            f"{', '.join(found) or 'unknown'} ({'; '.join(dict.fromkeys(f.shown for f in forks))})"
+            for found, forks in told[:OUTCOMES_TOLD]
+        ]
+        text = " or ".join(sides + ["others"] * (len(told) > OUTCOMES_TOLD)).replace(" ()", "")
     return Answer(
         item.question,
         text,
-        list(told),
+        values,
         status,
         list(dict.fromkeys(hop for trail in trails for hop in trail.hops)),
         list(dict.fromkeys(hop for trail in trails for hop in trail.missing)),
         item.view.version,
-        plan.confidence if plan and told else 0.0,
+        plan.confidence if plan and values else 0.0,
     )
 
 
-def _sides(trail: Trail) -> list[_Side]:
-    """The places that a path reaches if each of its forks is the true one."""
-    forks = dict.fromkeys(place.fork for place in trail.places if place.fork)
-    if not forks:
-        return [(None, trail.places)] if trail.places else []
-    grouped: dict[Fork | None, list[Place]] = {}
-    for place in trail.places:
-        grouped.setdefault(place.fork, []).append(place)
-    return [(fork, grouped.get(None, []) + grouped[fork]) for fork in forks]
+def _worlds(trails: list[Trail]) -> Iterator[tuple[Fork, ...]]:
+    """Where there are too many, just enough that every fork is in one."""
+    doubts = list({doubt: forks for t in trails for doubt, forks in t.doubts.items()}.values())
+    if math.prod(map(len, doubts)) <= MAX_WORLDS:
+        return product(*doubts)
+    return (tuple(forks[n % len(forks)] for forks in doubts) for n in range(max(map(len, doubts))))
 
 
-def _outcome(plan: Plan, trails: list[Trail], sides: tuple[_Side, ...]) -> list[str]:
-    ends = [places for _, places in sides]
+def _deciding(worlds: list[tuple[Fork, ...]]) -> list[Fork]:
+    """The forks that all of some worlds share, or else every one that they have."""
+    shared = set(worlds[0]).intersection(*worlds)
+    return [fork for world in worlds for fork in world if fork in shared or not shared]
+
+
+def _outcome(plan: Plan, trails: list[Trail], ends: list[list[Place]]) -> list[str]:
+    """A branch that was lost might have changed a count, a winner or a no."""
+    is_whole = not any(trail.is_partial for trail in trails)
     if plan.ask is Ask.VALUES:
         return list(dict.fromkeys(place.name for place in ends[0]))
-    if plan.ask is Ask.COUNT:
-        return [_count(trails[0], ends[0])]
     if plan.ask is Ask.SAME:
-        return ["yes" if _meet(trails, *ends) else "no"]
-    return _winners(plan, trails, ends)
+        meet = _meet(trails, *ends)
+        return ["yes"] if meet else ["no"] if meet is False and is_whole else []
+    if not is_whole:
+        return []
+    return [_count(trails[0], ends[0])] if plan.ask is Ask.COUNT else _winners(plan, trails, ends)
 
 
 def _count(trail: Trail, places: list[Place]) -> str:
     """One stored value such as "about 500" is itself the number that was asked for."""
     last = trail.path.steps[-1]
     is_one = not last.backward and not (last.relation and last.relation.many)
-    if is_one and len(places) == 1 and any(word[0].isdigit() for word in places[0].name.split()):
+    if is_one and len(places) == 1 and _AN_AMOUNT.fullmatch(places[0].name):
         return places[0].name
     return str(len({(place.entities or (), place.name) for place in places}))
 
 
-def _meet(trails: list[Trail], one: list[Place], other: list[Place]) -> bool:
+def _meet(trails: list[Trail], one: list[Place], other: list[Place]) -> bool | None:
+    """None if values are too coarse to tell, or in different units."""
     ids, other_ids = ({e.id for p in side for e in p.entities or ()} for side in (one, other))
+    # Two entities that share a label are not the same. Anything else is known by its spelling.
+    for side, facing in ((one, other), (other, one)):
+        if not {fold(p.name) for p in side if not p.entities}.isdisjoint(
+            fold(p.name) for p in facing
+        ):
+            return True
     if ids & other_ids:
         return True
-    # Two entities that share a label are not the same. Anything else is known by its spelling.
     precision = 1 if any("year" in t.path.steps[-1].words for t in trails if t.path.steps) else None
     given = [t.path.start for t in trails if not t.path.steps]
     if given and (date := magnitude(given[0])) and date.holds is Holds.DATES:
         precision = len(date.parts)
-    spelled, other_spelled = (
-        {(_spelling(place.name, precision), bool(place.entities)) for place in side}
+    these, those = (
+        {m._replace(parts=m.parts[:precision]) for place in side if (m := magnitude(place.name))}
         for side in (one, other)
     )
-    return any(
-        (spelling, False) in other_spelled
-        or ((spelling, True) in other_spelled and not (is_entity and isinstance(spelling, str)))
-        for spelling, is_entity in spelled
-    )
-
-
-def _spelling(name: str, precision: int | None) -> object:
-    found = magnitude(name)
-    return (found.parts[:precision], found.unit) if found else fold(name)
+    if these & those:
+        return True
+    orders = {compare(a, b) for a in list(these)[:MAX_WORLDS] for b in list(those)[:MAX_WORLDS]}
+    return True if 0 in orders else None if None in orders else False
 
 
 def _winners(plan: Plan, trails: list[Trail], ends: list[list[Place]]) -> list[str]:

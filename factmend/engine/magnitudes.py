@@ -7,6 +7,7 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from factmend.graph.names import relation_words
 from factmend.graph.values import as_date
 
 
@@ -42,10 +43,16 @@ _SPELLED_DATES = (
 _ERA_YEAR = re.compile(r"(?P<year>\d{1,4}) (?P<era>bce?|ad|ce)")
 _TIME = re.compile(r"(\d{1,2}):(\d\d)(?::(\d\d))?")
 _AMOUNT = re.compile(
-    r"(?P<currency>[$€£¥]?) ?(?P<number>-?(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?:e[+-]?\d{1,3})?)"
-    r"(?: ?(?P<scale>thousand|million|billion))?(?: ?(?P<unit>[^\d\s]{1,12}))?"
+    r"(?P<currency>[$€£¥]?) ?"
+    r"(?P<number>-?(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d{1,3})?)"
+    r"(?: ?(?P<scale>thousand|million|billion))?(?: ?(?P<unit>[^\d\s]{1,12}))?",
+    re.IGNORECASE,
 )
-_SCALES = {None: 1, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_OF_TIME = re.compile(
+    r"\b(year|date|time|since|until|from|when|born|birth|death|built|made|start|end|inception)\b"
+    r"|(?<!e)ed( in| on| at)?$|^(launch|release|vintage|season|edition|expiry|opening)$"
+)
+_SCALES = {"": 1, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 
 
 @lru_cache(maxsize=10_000)
@@ -60,15 +67,19 @@ def magnitude(label: str) -> Magnitude | None:
         return Magnitude(Holds.DATES, tuple(int(part) for part in time.groups() if part), "time")
     if spelled := _spelled_date(text):
         return Magnitude(Holds.DATES, spelled)
-    if amount := _AMOUNT.fullmatch(text):
-        number = Decimal(amount["number"].replace(",", "")) * _SCALES[amount["scale"]]
-        return Magnitude(Holds.NUMBERS, (number,), amount["currency"] + (amount["unit"] or ""))
+    if amount := _AMOUNT.fullmatch(label):
+        number = (
+            Decimal(amount["number"].replace(",", "")) * _SCALES[(amount["scale"] or "").casefold()]
+        )
+        # "days" are a "day", but "ms" is not "m", nor "mW" "MW".
+        unit = re.sub(r"(?<=[a-z]{3})s$", "", amount["unit"] or "")
+        return Magnitude(Holds.NUMBERS, (number,), amount["currency"] + unit)
     return None
 
 
 def compare(one: Magnitude, other: Magnitude) -> int | None:
     """-1, 0 or 1. None if their units differ, or one is too coarse to tell: 1952 and 1952-03."""
-    if one.unit.removesuffix("s") != other.unit.removesuffix("s"):
+    if one.unit != other.unit:
         return None
     for a, b in zip(one.parts, other.parts, strict=False):
         if a != b:
@@ -76,15 +87,16 @@ def compare(one: Magnitude, other: Magnitude) -> int | None:
     return 0 if len(one.parts) == len(other.parts) else None
 
 
-def holds(labels: list[str]) -> Holds:
-    """What most of some values are. Years count as dates only if no other number is among them."""
-    kinds = [found.holds if (found := magnitude(label)) else Holds.NAMES for label in labels]
+def holds(values: list[str], relation: str) -> Holds:
+    """What most of a relation's values are. Only its name tells the year 1500 from a price."""
+    kinds = [found.holds if (found := magnitude(value)) else Holds.NAMES for value in values]
     if not kinds:
         return Holds.UNKNOWN
     if 2 * kinds.count(Holds.NAMES) >= len(kinds):
         return Holds.NAMES
-    spelled = any(k is Holds.DATES and not s.isdigit() for k, s in zip(kinds, labels, strict=True))
-    return Holds.DATES if spelled or Holds.NUMBERS not in kinds else Holds.NUMBERS
+    dates = [value for value, kind in zip(values, kinds, strict=True) if kind is Holds.DATES]
+    are_years = 2 * len(dates) >= len(values) and _OF_TIME.search(relation_words(relation))
+    return Holds.DATES if are_years or not all(map(str.isdigit, dates)) else Holds.NUMBERS
 
 
 def _iso_parts(label: str) -> tuple[Decimal | int, ...]:

@@ -22,13 +22,15 @@ class Step:
     """The words for one hop, and the graph's relation that they match, if any.
 
     A backward step leads from an object to its subjects. `question` asks for this hop alone, in the
-    user's words, with `{}` for where it starts.
+    user's words, with `{}` for where it starts. An `implied` step only leads on to the next that is
+    not, and is passed over for a thing that has that one itself.
     """
 
     words: str
     relation: Relation | None = None
     backward: bool = False
     question: str = ""
+    implied: bool = False
 
 
 @dataclass(frozen=True, slots=True)

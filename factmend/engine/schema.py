@@ -31,8 +31,10 @@ class Schema:
         self.evidence: list[int] = []
         self.is_cut: list[bool] = []
         roles: defaultdict[Value, set[int]] = defaultdict(set)
-        for facts, is_cut in examples(view, relations, SLOTS_SAMPLED):
-            self.holds.append(holds([fact.object.label for fact in facts or ()]))
+        for relation, (facts, is_cut, _) in zip(
+            relations, examples(view, relations, SLOTS_SAMPLED), strict=True
+        ):
+            self.holds.append(holds([fact.object.label for fact in facts or ()], relation.label))
             for end in ("subject", "object"):
                 things = list(dict.fromkeys(getattr(fact, end) for fact in facts or ()))
                 loaded = {getattr(f, end) for f in facts or () if f.origin is Origin.GRAPH}
@@ -64,4 +66,4 @@ class Schema:
         return 0.0
 
     def _seen(self, role: int) -> int:
-        return THINGS_READ if self.is_cut[role] else len(self.things[role])
+        return THINGS_READ if self.is_cut[role] else max(1, len(self.things[role]))

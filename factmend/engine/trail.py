@@ -11,24 +11,27 @@ from factmend.graph.values import Kind, Literal, as_date, as_literal
 
 @dataclass(frozen=True, slots=True)
 class Fork:
-    """One of several branches that exclude each other. `shown` tells the user which."""
+    """One way to settle a `doubt`: a slot in conflict, or a shared name. `shown` says which."""
 
     status: Status
+    doubt: str
+    value: str
     shown: str
-    value: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Place:
     """Where a branch has got to: a name, and the entities that it may be (None until linked).
 
-    `holder` is the name of the place before it.
+    It is reached only by way of its `forks`. `holder` is the name of the place before it, and
+    `ahead` the number of steps that it has already taken beyond this level.
     """
 
     name: str
     entities: tuple[Entity, ...] | None
-    fork: Fork | None = None
+    forks: tuple[Fork, ...] = ()
     holder: str = field(default="", compare=False)
+    ahead: int = 0
 
 
 @dataclass(eq=False, slots=True)
@@ -38,12 +41,14 @@ class Trail:
     places: list[Place]
     hops: list[Fact] = field(default_factory=list)
     missing: list[MissingHop] = field(default_factory=list)
-    dead_forks: set[Status] = field(default_factory=set)
+    doubts: dict[str, list[Fork]] = field(default_factory=dict)
+    # Some branch lacks a fact that every thing of its kind has one of.
+    is_partial: bool = False
 
     def lose(self, place: Place, step: Step) -> None:
         self.missing.append(MissingHop(place.name, str(step.relation or step.words), step.backward))
-        if place.fork:
-            self.dead_forks.add(place.fork.status)
+        is_list = step.backward or (step.relation and step.relation.many)
+        self.is_partial |= not is_list and not place.forks
 
 
 def starts(name: str, entities: tuple[Entity, ...], backward: bool) -> list[Value]:

@@ -9,9 +9,9 @@ from factmend.engine.conclusion import conclude
 from factmend.engine.memory import Memory
 from factmend.engine.plan import Item, Plan, Step
 from factmend.engine.trail import Fork, Place, Trail, starts
-from factmend.graph.facts import Fact, Origin
-from factmend.graph.lookup import Lookup, look_up
-from factmend.graph.records import Entity, Relation
+from factmend.graph.facts import Fact, Origin, Value
+from factmend.graph.lookup import Found, Lookup, look_up
+from factmend.graph.records import Entity, Relation, slot_key
 from factmend.graph.values import as_literal
 from factmend.retrieval.linker import link_by_name
 
@@ -34,18 +34,22 @@ def walk(
     ]
     trails = [trail for group in groups for trail in group]
     for level in range(max((len(trail.path.steps) for trail in trails), default=0)):
-        moves = []
-        for trail in trails:
-            if level < len(trail.path.steps):
-                places, trail.places = dict.fromkeys(trail.places), []
-                step = trail.path.steps[level]
-                if len(places) > MAX_PLACES:
-                    trail.lose(Place(f"over {MAX_PLACES:,} things", ()), step)
-                else:
-                    moves += [(trail, place, step) for place in places]
-        silent = _ask_graph(_linked(moves))
+        moves = [move for trail in trails for move in _moves(trail, level)]
+        silent = _ask_graph(_linked(moves), level)
         _ask_model(silent, memory)
     return [conclude(*entry) for entry in zip(items, plans, groups, strict=True)]
+
+
+def _moves(trail: Trail, level: int) -> list[_Move]:
+    """Take the places that must go on at this level out of the trail."""
+    if level >= len(trail.path.steps):
+        return []
+    places, step = dict.fromkeys(trail.places), trail.path.steps[level]
+    if len(places) > MAX_PLACES:
+        trail.lose(Place(f"over {MAX_PLACES:,} things", ()), step)
+        places = {}
+    trail.places = [replace(place, ahead=place.ahead - 1) for place in places if place.ahead]
+    return [(trail, place, step) for place in places if not place.ahead]
 
 
 def _linked(moves: list[_Move]) -> list[_Move]:
@@ -58,49 +62,86 @@ def _linked(moves: list[_Move]) -> list[_Move]:
     ]
 
 
-def _ask_graph(moves: list[_Move]) -> list[_Move]:
+def _ask_graph(moves: list[_Move], level: int) -> list[_Move]:
     """Take each hop that the graph speaks of, and return the others."""
-    lookups = [
-        [
-            Lookup(trail.item.view, start, step.relation, step.backward)
-            for start in starts(place.name, place.entities or (), step.backward)
-        ]
-        if step.relation
-        else []
-        for trail, place, step in moves
+    tries = [
+        [(ahead, step, _lookups(trail, place, step)) for ahead, step in _steps_to_try(trail, level)]
+        for trail, place, _ in moves
     ]
-    results = iter(look_up([one for namesakes in lookups for one in namesakes], MAX_PLACES))
+    lookups = [lookup for ways in tries for _, _, namesakes in ways for lookup in namesakes]
+    results = iter(look_up(lookups, MAX_PLACES))
     silent = []
-    for (trail, place, step), namesakes in zip(moves, lookups, strict=True):
-        found = [(lookup.start, next(results)) for lookup in namesakes]
-        spoken = [
-            (start, () if is_cut else facts)
-            for start, (facts, is_cut) in found
-            if facts is not None
+    for move, ways in zip(moves, tries, strict=True):
+        found = [
+            (ahead, step, [(one.start, next(results)) for one in some])
+            for ahead, step, some in ways
         ]
-        if not spoken:
-            silent.append((trail, place, step))
-        has_namesakes = sum(isinstance(start, Entity) for start, _ in spoken) > 1
-        for start, facts in spoken:
-            branch = place
-            if has_namesakes and isinstance(start, Entity):
-                shown = f"for {start}" if start.label != place.name else f"for {start}, {start.id}"
-                branch = Place(start.label, (start,), Fork(Status.AMBIGUOUS, shown, start.id))
-            _follow(trail, branch, step, facts)
+        for ahead, step, namesakes in found:
+            if spoken := [
+                (start, hop) for start, hop in namesakes if hop.facts is not None or hop.is_cut
+            ]:
+                for branch, hop in _branches(move[0], move[1], spoken):
+                    _follow(move[0], replace(branch, ahead=ahead) if ahead else branch, step, hop)
+                break
+        else:
+            silent.append(move)
     return silent
 
 
-def _follow(trail: Trail, place: Place, step: Step, facts: tuple[Fact, ...]) -> None:
-    if not facts:
-        # Edits have emptied the slot, and the model would only bring the old value back.
+def _steps_to_try(trail: Trail, level: int) -> list[tuple[int, Step]]:
+    """Each with how far ahead it is. What was said comes before a way round that was implied."""
+    steps = trail.path.steps[level:]
+    ahead = next(at for at, step in enumerate(steps) if not step.implied)
+    return [(ahead, steps[ahead]), (0, steps[0])] if ahead else [(0, steps[0])]
+
+
+def _lookups(trail: Trail, place: Place, step: Step) -> list[Lookup]:
+    values = starts(place.name, place.entities or (), step.backward)
+    relation = step.relation
+    return [Lookup(trail.item.view, v, relation, step.backward) for v in values] if relation else []
+
+
+def _branches(
+    trail: Trail, place: Place, spoken: list[tuple[Value, Found]]
+) -> list[tuple[Place, Found]]:
+    """One for each namesake that the graph speaks of."""
+    entities = [(start, hop) for start, hop in spoken if isinstance(start, Entity)]
+    if len(entities) < 2:
+        return [(place, hop) for _, hop in spoken]
+    doubt, branches = " ".join(entity.id for entity, _ in entities), []
+    for entity, hop in entities:
+        is_shared = sum(other.label == entity.label for other, _ in entities) > 1
+        shown = f"for {entity}, {entity.id}" if is_shared else f"for {entity}"
+        fork = Fork(Status.AMBIGUOUS, doubt, entity.id, shown)
+        branches.append((Place(entity.label, (entity,), (*place.forks, fork)), hop))
+    trail.doubts[doubt] = [branch.forks[-1] for branch, _ in branches]
+    return branches
+
+
+def _follow(trail: Trail, place: Place, step: Step, hop: Found) -> None:
+    if not hop.facts or hop.is_cut:
+        # Where edits have emptied the slot, the model would only bring the old value back.
         trail.lose(place, step)
-    for fact in facts:
-        value, fork = fact.subject if step.backward else fact.object, place.fork
-        if len(facts) > 1 and not fact.relation.many and not step.backward:
-            fork = Fork(Status.CONFLICT, fact.source, value.label)
+        return
+    is_many = step.backward or hop.facts[0].relation.many
+    disputed = {f.subject for f in (hop.rivals if is_many else hop.facts[1:])}
+    trail.hops += [*hop.facts, *hop.rivals]
+    for fact in (*hop.facts, *hop.rivals) if disputed else ():
+        if fact.subject in disputed:
+            forks = trail.doubts.setdefault((fork := _fork(fact)).doubt, [])
+            forks += [fork] * (fork not in forks)
+    for fact in hop.facts:
+        value = fact.subject if step.backward else fact.object
         entities = (value,) if isinstance(value, Entity) else None
-        trail.hops.append(fact)
-        trail.places.append(Place(value.label, entities, fork, place.name))
+        own = (_fork(fact),) if disputed and fact.subject in disputed else ()
+        trail.places.append(
+            Place(value.label, entities, place.forks + own, place.name, place.ahead)
+        )
+
+
+def _fork(fact: Fact) -> Fork:
+    slot = slot_key(fact.subject.id, fact.relation.id)
+    return Fork(Status.CONFLICT, slot, repr(fact.object), fact.source)
 
 
 def _ask_model(moves: list[_Move], memory: Memory | None) -> None:
@@ -128,7 +169,7 @@ def _ask_model(moves: list[_Move], memory: Memory | None) -> None:
         value = as_literal(reply) or _only(entities, reply)
         relation = step.relation or Relation("", step.words)
         trail.hops.append(Fact(subject, relation, value, Origin.MODEL))
-        trail.places.append(Place(value.label, entities, place.fork, place.name))
+        trail.places.append(Place(value.label, entities, place.forks, place.name))
 
 
 def _only(entities: tuple[Entity, ...] | None, name: str) -> Entity:

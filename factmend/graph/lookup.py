@@ -34,11 +34,13 @@ class Lookup(NamedTuple):
 class Found(NamedTuple):
     """`facts` is None if the graph is silent, and empty if edits have removed all that it said.
 
-    `is_cut` means that the limit was met, so that there may be more.
+    `is_cut` means that the limit was met, so that there may be more. `rivals` are what other
+    sources say of the slots that a backward lookup found in conflict.
     """
 
     facts: tuple[Fact, ...] | None
     is_cut: bool = False
+    rivals: tuple[Fact, ...] = ()
 
 
 def look_up(lookups: Sequence[Lookup], limit: int = 1) -> list[Found]:
@@ -119,18 +121,21 @@ def _backward(lookup: Lookup, listed: dict[str, list[str]], limit: int) -> Found
     value = _key(start)
     candidates = listed[holder_term(relation.id, value)]
     slots = view.read(sorted({*candidates, *_overlaid(view, relation)}))
-    claims, is_spoken_of = {}, False
+    claims, disputed, is_spoken_of = {}, [], False
     for key, slot in slots.items():
         if isinstance(slot, Slot) and any(claim.value == value for claim in slot.base + slot.edits):
             is_spoken_of = True
-            if claim := slot.current().get(value):
+            if claim := (held := slot.current()).get(value):
                 claims[slot_parts(key)[0]] = claim
+                disputed += [key] * (len(held) > 1 and not relation.many)
     facts = tuple(
         fact_of(subject, relation, start, claims[key])
         for key, subject in view.read(claims).items()
         if isinstance(subject, Entity)
     )
-    return Found(facts if is_spoken_of else None, len(candidates) >= limit)
+    said = (fact for held in view.slots(disputed).values() for fact in held) if disputed else ()
+    rivals = tuple(fact for fact in said if _key(fact.object) != value)
+    return Found(facts if is_spoken_of else None, len(candidates) >= limit, rivals)
 
 
 def _overlaid(view: View, relation: Relation) -> list[str]:

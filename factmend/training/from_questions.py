@@ -80,7 +80,7 @@ def _find_path(
         ]
         reached = {}
         found = look_up([lookup for _, lookup in tries], VALUES_FOLLOWED)
-        for (path, lookup), (facts, _) in zip(tries, found, strict=True):
+        for (path, lookup), (facts, _, _) in zip(tries, found, strict=True):
             for fact in facts or ():
                 reached.setdefault(path, []).append(
                     fact.subject if lookup.backward else fact.object

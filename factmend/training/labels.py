@@ -67,7 +67,7 @@ def _plural(noun: str) -> str:
 
 def as_words(text: str) -> str:
     """Without the characters that mark up a phrase."""
-    return " ".join(re.sub(r"[\[\]<>{}]", " ", text).split())
+    return " ".join(re.sub(r"[\[\]<>{}@#%]", " ", text.replace("&", " and ")).split())
 
 
 def is_noun(words: str) -> bool:

@@ -71,3 +71,34 @@ def test_a_conflict_matters_only_if_it_changes_the_winner(kb, run):
     kb.load([("Mara Voss", BORN, "1990")], name="obituary")
     answer = run(Ask.WINNING_START, *paths)
     assert (answer.status, answer.text) == ("conflict", "Mara Voss (born) or Bo Reed (obituary)")
+
+
+def test_a_backward_hop_reports_a_conflict_with_both_sides(kb, run):
+    kb.load([("Ann Ash", "country of birth", "Sudland")], name="census")
+    answer = run(Ask.VALUES, "Norland, ~country of birth")
+    assert answer.status == "conflict"
+    assert answer.text == "Ann Ash, Mara Voss (world) or Mara Voss (census)"
+    assert "Ann Ash — country of birth → Sudland" in map(str, answer.hops)
+
+
+def test_conflicts_in_different_slots_do_not_exclude_each_other(kb, run):
+    moved = [
+        ("Ann Ash", "country of birth", "Ostland"),
+        ("Bo Reed", "country of birth", "Vestland"),
+    ]
+    kb.load(moved, name="census")
+    answer = run(Ask.COUNT, "Gull House, member, country of birth")
+    assert (answer.status, answer.text) == ("answered", "2")
+
+
+def test_a_lost_branch_leaves_a_yes_but_no_count_and_no_no(run):
+    path = f"Gull House, member, {BORN}"
+    assert run(Ask.SAME, path, "1980").text == "yes"
+    assert run(Ask.SAME, path, "1975").status == run(Ask.COUNT, path).status == "unknown"
+
+
+def test_values_that_cannot_be_told_apart_give_no_no(kb, run):
+    kb.load([("Ebb", "weight", "12 kg"), ("Ebb", "code", "007"), ("Ann Ash", BORN, "1952")])
+    assert run(Ask.SAME, "Ebb, weight", "12000 g").status == "unknown"
+    assert run(Ask.SAME, f"Ann Ash, {BORN}", "1952-03-04").status == "unknown"
+    assert run(Ask.SAME, "Ebb, code", "7").text == "no"

@@ -13,6 +13,9 @@ from factmend.engine.magnitudes import Holds, compare, holds, magnitude
         ("$1,200", "$950", 1),
         ("2 million", "30,000", 1),
         ("12 kg", "900 g", None),
+        ("500 ms", "2 m", None),
+        ("900 mW", "5 MW", None),
+        ("1 day", "3 days", -1),
         ("June 9, 1956", "24 August 1886", 1),
         ("11 March 1952", "1952-03-11", 0),
         ("Sept. 1952", "1952-10-01", -1),
@@ -27,12 +30,15 @@ def test_values_are_ordered_by_what_they_mean(one, other, order):
     assert compare(magnitude(one), magnitude(other)) == order
 
 
-@pytest.mark.parametrize("label", ["Ada", "03/04/2020", "March 11", "INC-2041", "Room 12", ""])
+@pytest.mark.parametrize(
+    "label", ["Ada", "007", "03/04/2020", "March 11", "INC-2041", "Room 12", ""]
+)
 def test_a_name_or_an_ambiguous_date_has_no_order(label):
     assert magnitude(label) is None
 
 
-def test_years_are_dates_only_among_dates():
-    assert holds(["1952", "2001"]) is holds(["1952", "3 May 1960", "880"]) is Holds.DATES
-    assert holds(["1952", "40"]) is Holds.NUMBERS
-    assert holds(["1984", "Emma", "Ulysses"]) is Holds.NAMES
+def test_only_its_name_shows_that_a_relation_holds_years():
+    assert holds(["1952", "2001", "950"], "founded") is Holds.DATES
+    assert holds(["1952", "3 May 1960", "880"], "x") is Holds.DATES
+    assert holds(["1952", "2001"], "length") is holds(["1952", "40"], "speed") is Holds.NUMBERS
+    assert holds(["1984", "Emma", "Ulysses"], "year") is Holds.NAMES

@@ -51,7 +51,7 @@ def test_every_store_cuts_a_list_at_the_same_place(kb):
     view = kb._view()
     assert holders(view, "Team 1", limit=2) == (["svc 1", "svc 10"], True)
     assert holders(view, "Team 1") == (["svc 1", "svc 10", "svc 4", "svc 7"], False)
-    ((facts, is_cut),) = examples(view, view.relations(), 5)
+    ((facts, is_cut, _),) = examples(view, view.relations(), 5)
     assert ([str(fact.subject)[4:] for fact in facts], is_cut) == (list("03691"), True)
 
 
@@ -76,5 +76,5 @@ def test_a_level_of_hops_both_ways_is_one_round_trip(neo4j_kb, monkeypatch):
     query = server._query
     monkeypatch.setattr(server, "_query", lambda *a: trips.append(a) or query(*a))
     found = look_up([Lookup(view, core, owner, True), Lookup(view, search, owner)], 10)
-    assert [len(facts) for facts, _ in found] == [2, 1]
+    assert [len(facts) for facts, _, _ in found] == [2, 1]
     assert len(trips) == 1

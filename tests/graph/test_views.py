@@ -32,7 +32,7 @@ def leaders(*asked):
     slots = [(view, Entity(f"name:{name.lower()}", name), LEADER) for view, name in asked]
     return [
         facts and [str(fact.object) for fact in facts]
-        for facts, _ in look_up([Lookup(*slot) for slot in slots])
+        for facts, _, _ in look_up([Lookup(*slot) for slot in slots])
     ]
 
 

@@ -43,6 +43,7 @@ def test_the_example_in_the_formats_description_reads(tmp_path):
         ("reports_to", "What does {} [report to]?"),
         ("ownedBy", "What is {} [owned by]?"),
         ("hasBudget", "What is the [budget] of {}?"),
+        ("R&D lead", "What is the [r and d lead] of {}?"),
         ("size [cm] {x}", "What is the [size cm x] of {}?"),
     ],
 )

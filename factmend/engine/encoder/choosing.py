@@ -24,8 +24,8 @@ LEAST_WEIGHT = 2e-3
 # the power to which a word's weight is raised:
 UNEXPLAINED = 0.1
 WORDS_COUNT = 0.7
-# The same for a word that is said again, which the network is apt to miscount.
-REPEATS_COUNT = 3
+# A path with too few hops for a word that is said again, which the network is apt to miscount.
+TOO_FEW = 1e-3
 # A hop that one word says but no step does: its weight, and the least chance that the word says it.
 # It weighs less where the grammar does not tell the word's place, and where it tells another.
 EXTRA = 0.1
@@ -39,6 +39,10 @@ SAID_AGAIN = 40
 # Going straight back along the hop before, and repeating it with no second word for that.
 RETURN = 0.15
 REPEAT = 0.4
+# Hops are implied only on the way to one that a step says with this chance.
+LEAST_BRIDGED = 0.1
+# With one step, no other hop bears out a doubtful relation, so its absence weighs more.
+ABSENT_ALONE = 2
 
 
 class Hop(NamedTuple):
@@ -46,6 +50,7 @@ class Hop(NamedTuple):
 
     role: int
     step: int | None
+    implied: bool = False
 
 
 class Choice(NamedTuple):
@@ -69,6 +74,8 @@ def choose(
     search = _Search(routes, start, path, words)
     beam = [_Partial(1.0, (), (UNEXPLAINED,) * len(words))]
     for step, possible in enumerate(options[path.row : path.row + length]):
+        if length == 1:
+            possible = [Option(ABSENT, possible[0].chance * ABSENT_ALONE), *possible[1:]]
         dropped = [
             partial._replace(weight=partial.weight * odds / length)
             for partial in beam
@@ -76,7 +83,7 @@ def choose(
         ]
         beam = _best(search.after(search.with_extras(beam, step), possible, step) + dropped)
     alike: dict[tuple[int, ...], Choice] = {}
-    beam = search.with_extras(beam, length)
+    beam = _best(list(map(search.counted, search.with_extras(beam, length))))
     total = sum(partial.weight for partial in beam)
     for weight, hops, _ in beam:
         first = alike.get(roles := tuple(hop.role for hop in hops), Choice(hops, 0.0))
@@ -100,9 +107,7 @@ class _Search:
         self._start = start
         self._words = words
         self._extra = EXTRA + path.longer
-        self._powers = [
-            REPEATS_COUNT if word.repeats else WORDS_COUNT * word.said**0.5 for word in words
-        ]
+        self._powers = [WORDS_COUNT * word.said**0.5 for word in words]
         self._says: dict[int, list[tuple[int, float]]] = {}
         for at, word in enumerate(words):
             for role, chance in word.roles.items():
@@ -127,12 +132,14 @@ class _Search:
             last = hops[-1].role if hops else ABSENT
             known = self._start if not hops else frozenset(() if last == ABSENT else (last ^ 1,))
             for role, chance in options:
-                if step is None and not self._is_wanted(role, explained):
+                if step is None and not self._is_wanted(role, hops, explained):
                     continue
                 for implied, fit in self._routes.to(known, role, not hops):
-                    gain, now = self._explain(hops, (*implied, role), explained)
+                    if implied and step is not None and chance < LEAST_BRIDGED:
+                        continue
+                    gain, now = self._explain((*implied, role), explained)
                     fit *= 1 if implied else self._after_its_like(last, role)
-                    more = (*hops, *(Hop(r, None) for r in implied), Hop(role, step))
+                    more = (*hops, *(Hop(r, None, True) for r in implied), Hop(role, step))
                     if step is not None or len(more) <= MAX_STEPS:
                         longer.append(_Partial(weight * chance * fit * gain, more, now))
         return longer
@@ -145,18 +152,27 @@ class _Search:
             return REPEAT
         return RETURN if role == last ^ 1 else 1
 
-    def _is_wanted(self, role: int, explained: tuple[float, ...]) -> bool:
-        return any(chance > 1.5 * explained[word] for word, chance in self._says[role])
+    def _is_wanted(self, role: int, hops: tuple[Hop, ...], explained: tuple[float, ...]) -> bool:
+        return any(
+            chance > 1.5 * explained[word] or self._lacks(self._words[word], hops)
+            for word, chance in self._says[role]
+        )
+
+    def counted(self, partial: _Partial) -> _Partial:
+        lacking = sum(self._lacks(word, partial.hops) for word in self._words)
+        return partial._replace(weight=partial.weight * TOO_FEW**lacking)
+
+    def _lacks(self, word: Word, hops: tuple[Hop, ...]) -> bool:
+        """Whether it is said more often than a path takes any one hop."""
+        roles = [hop.role for hop in hops] if word.repeats else ()
+        return word.repeats > 0 and all(roles.count(role) <= word.repeats for role in roles)
 
     def _explain(
-        self, hops: tuple[Hop, ...], roles: tuple[int, ...], explained: tuple[float, ...]
+        self, roles: tuple[int, ...], explained: tuple[float, ...]
     ) -> tuple[float, tuple[float, ...]]:
         gain = 1.0
         for role in roles:
             for word, chance in self._says.get(role, ()):
-                repeats = self._words[word].repeats
-                if repeats and repeats > sum(hop.role == role for hop in hops):
-                    continue
                 if chance > explained[word]:
                     gain *= (chance / explained[word]) ** self._powers[word]
                     explained = (*explained[:word], chance, *explained[word + 1 :])

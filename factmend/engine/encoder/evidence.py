@@ -12,16 +12,17 @@ from factmend.retrieval.relations import names_of
 from factmend.retrieval.words import stem, words
 
 # These were set on the development questions. Where words spell a relation's name: the chance that
-# they mean it, and at least that they say some step.
+# they mean it, at least that they say some step, and how much more they count than other words.
 SPELLED = 0.85
 SAID_IF_SPELLED = 0.6
+SPELLED_COUNTS = 4
 
 _LINK = re.compile("['’]s | of (the )?")
 _OWNED = ("'s", "’s", "s'", "s’")
 
 
 class Word(NamedTuple):
-    """`said` is the chance that it says some hop, and `roles` the chances of which.
+    """`said` weighs how surely it says some hop, and `roles` has the chances of which.
 
     By the grammar, `place` steps come before that hop. It is None where the grammar does not tell.
     `repeats` counts the times that it has just been said, as in "the boss of the boss of".
@@ -69,13 +70,20 @@ def evidence(
     spelled = spellings.find(reading, [own, reading.tokens_of(other)] if other else [own])
     rows = dict(zip(path.words, range(path.row + len(path.steps), len(options)), strict=False))
     found, repeats = [], _repeats(reading)
+    # A noun that only stands beside the name says what it is, as in "the team Payments".
+    for first, end in reading.words:
+        if first not in rows and (end == own[0] or first == own[1] + 1):
+            spelled.pop(first, None)
     # Beside another name, a word that this path does not claim may be that one's.
     for first in rows if other or not path.steps else sorted({*rows, *spelled}):
         said = path.words.get(first, 0.0)
         roles = dict(options[rows[first]][1:]) if first in rows else {}
         if first in spelled:
             length, named = spelled[first]
-            said, roles = max(said, SAID_IF_SPELLED) / length, _with_spelled(roles, named)
+            said, roles = (
+                max(said, SAID_IF_SPELLED) * SPELLED_COUNTS / length,
+                _with_spelled(roles, named),
+            )
         found.append(Word(said, roles, _place(reading, own, path, first), repeats[first]))
     return found
 

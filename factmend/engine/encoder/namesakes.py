@@ -1,7 +1,10 @@
 """Tell apart entities that share a name, by the rest of the question."""
 
 from factmend.engine.encoder.naming import Start
+from factmend.engine.encoder.options import ABSENT
 from factmend.engine.encoder.step_reader import Asked
+from factmend.engine.schema import Schema
+from factmend.graph.facts import Value
 from factmend.graph.names import unqualified
 from factmend.graph.records import Entity
 from factmend.graph.view import View
@@ -27,9 +30,21 @@ def described(view: View, start: Start, asked: Asked) -> Start:
     return Start(start.span, tuple(e for e in entities if fits[e] == max(fits.values())))
 
 
-def as_named(entities: tuple[Entity, ...]) -> tuple[Entity, ...]:
-    """One with no qualifier is meant before those with one, as it has no other name to go by."""
-    return tuple(entity for entity in entities if not _qualifier(entity.label)) or entities
+def able(start: Start, held: dict[Value, set[int]], first: int, schema: Schema) -> Start:
+    """With the entities that can take the `first` hop, given the roles that each has.
+
+    One with no qualifier has no other name to go by. So if its kind has such facts it is meant,
+    even where it lacks this one and a namesake does not.
+    """
+    plain = tuple(entity for entity in start.entities if not _qualifier(entity.label))
+    having = tuple(entity for entity in start.entities if first in held[entity])
+    if first == ABSENT or len(start.entities) < 2:
+        return Start(start.span, plain or start.entities)
+    likely = tuple(e for e in plain if any(schema.share(role, first) for role in held[e]))
+    return Start(
+        start.span,
+        tuple(e for e in having if e in plain) or likely or having or plain or start.entities,
+    )
 
 
 def _spare(asked: Asked) -> str:

@@ -21,6 +21,9 @@ from factmend.retrieval.words import stems
 DOUBT_IN_NAMED_WORDS = 5.0
 DOUBT_IN_PLAIN_WORDS = 14.0
 
+_NAMED = r"(?:the )?[A-Z][\w-]*(?: [A-Z0-9][\w-]*)*"
+_LISTED_BEFORE = re.compile(rf"(?<=\s){_NAMED},? (?:and|or) (?:the )?$|[,:] {_NAMED}, (?:the )?$")
+_LISTED_AFTER = re.compile(r",? (?:and|or) (?:the )?(?=[A-Z0-9])(?!I\b)")
 _WORD_BEFORE = re.compile(r"\w+ $")
 _WORD_AFTER = re.compile(r" \w+")
 
@@ -44,6 +47,14 @@ def find_starts(asked: Sequence[_Asked], linker: NearLinker) -> list[list[Start]
         _widen(rest, found, [spans(reading.question) for reading, _ in rest])
         _respell(rest, found, linker)
     return [sorted(found, key=lambda start: start.span.start) for found in starts]
+
+
+def is_listed(question: str, names: list[Span]) -> bool:
+    """Whether the names are only some of a list, as in "A, B or C": the rest would be ignored."""
+    if not names:
+        return False
+    before = _LISTED_BEFORE.search(question, 0, names[0].start)
+    return bool(before or _LISTED_AFTER.match(question, names[-1].end))
 
 
 def _beside(reading: Reading, starts: list[Start]) -> list[Span]:

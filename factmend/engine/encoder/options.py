@@ -17,7 +17,7 @@ from factmend.graph.records import Entity, Relation
 ABSENT = -1
 
 TEXTS_COMPARED = 24
-OPTIONS_KEPT = 12
+OPTIONS_KEPT = 16
 # Of the likeliest relation's chance.
 LEAST_CHANCE = 5e-4
 # Names are embedded as signs of their kind: so many for each role, and at most so many in all.
@@ -25,7 +25,7 @@ NAMES_A_ROLE = 5
 NAMES_IN_ALL = 600
 FEATURES_KEPT = 20_000
 # The network is surer than it is right. This was set on the development questions.
-TEMPERATURE = 1.5
+TEMPERATURE = 2.0
 
 
 class Option(NamedTuple):

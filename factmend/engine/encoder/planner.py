@@ -2,15 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import torch
 
 from factmend.engine.encoder.assembly import Part, assemble
 from factmend.engine.encoder.choosing import choose
+from factmend.engine.encoder.contrast import without_contrasts
 from factmend.engine.encoder.evidence import Spellings, evidence
-from factmend.engine.encoder.namesakes import as_named, described
+from factmend.engine.encoder.namesakes import able, described
 from factmend.engine.encoder.naming import Start, find_starts
 from factmend.engine.encoder.network import Network
 from factmend.engine.encoder.options import ABSENT, Features, RelationTable
@@ -89,6 +89,10 @@ class EncoderPlanner:
                 named.append((view, start))
         paths, probe = read_paths(self._network, asked)
         options = prepared.table.options(probe)
+        for (reading, _, _), path in zip(asked, paths, strict=True):
+            for row, tokens in enumerate(path.steps, path.row):
+                said = reading.span(tokens[0], tokens[-1]).text
+                options[row] = without_contrasts(said, options[row], prepared.schema)
         meant = [
             (view, described(view, start, names), options[path.row] if path.steps else [])
             for (view, start), names, path in zip(named, asked, paths, strict=True)
@@ -100,8 +104,7 @@ class EncoderPlanner:
                 prepared.routes, frozenset().union(*held.values()), path, options, words
             )
             first = choice.hops[0].role if choice.hops else ABSENT
-            speakers = tuple(entity for entity in start.entities if first in held[entity])
-            yield Part(replace(start, entities=as_named(speakers or start.entities)), path, choice)
+            yield Part(able(start, held, first, prepared.schema), path, choice)
 
     def _prepare(self, view: View) -> _Prepared:
         relations, held = view.relations(), self._prepared

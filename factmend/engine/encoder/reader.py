@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -15,9 +16,10 @@ from factmend.retrieval.words import is_telling
 
 # Tokens in one pass. More would not fit the processor's cache, and fewer would leave it idle.
 TOKENS_A_PASS = 1536
+SURELY_OTHER = 0.65
 
 
-@dataclass(slots=True)
+@dataclass
 class Reading:
     """One question after the encoder. `names` are its two likeliest, by first and last token.
 
@@ -34,9 +36,12 @@ class Reading:
     encoded: Encoded
     row: int
 
-    @property
+    @cached_property
     def form(self) -> Form:
-        return Form(self.forms.index(max(self.forms)))
+        """Where a plan can be made it is tried, and its confidence then decides."""
+        if self.forms[Form.OTHER] >= SURELY_OTHER:
+            return Form.OTHER
+        return Form(self.forms.index(max(self.forms[1:]), 1))
 
     def span(self, first: int, last: int) -> Span:
         start, end = self.tokens.offsets[first][0], self.tokens.offsets[last][1]

@@ -9,15 +9,17 @@ from factmend.engine.schema import Schema
 BRIDGES_KEPT = 4
 
 # Weights, beside that of a hop between roles that always meet. They were set on the development
-# questions. A step along a relation that the graph lacks:
+# questions. A step along a relation that the graph lacks, at least; and that weight times the
+# number of relations, where they are few and so cover little of what is asked:
 NOT_IN_GRAPH = 0.1
+FEW_RELATIONS = 1.5
 # A hop from a thing of unknown kind; from a start that lacks it, though others of its kind have it;
 # and at least between roles that never meet:
 FROM_ANYTHING = 0.15
-MISSING = 0.3
+MISSING = 0.2
 FOREIGN = 0.003
 # That is neared by this factor for each thing that is seen in just one of the two roles.
-SURPRISE = 0.65
+SURPRISE = 0.55
 # A hop that no step says, forwards and backwards. It bridges only to a hop that is below RARE.
 IMPLIED = (0.15, 0.08)
 RARE = 0.1
@@ -31,12 +33,13 @@ Route = tuple[tuple[int, ...], float]
 class Routes:
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
+        self._absent = max(NOT_IN_GRAPH, FEW_RELATIONS / max(1, len(schema.relations)))
         self.to = lru_cache(50_000)(self._to)
 
     def _to(self, known: Known, role: int, is_start: bool) -> list[Route]:
         """The ways to take a hop, of which the first is at once."""
         if role == ABSENT or not known:
-            return [((), NOT_IN_GRAPH if role == ABSENT else FROM_ANYTHING)]
+            return [((), self._absent if role == ABSENT else FROM_ANYTHING)]
         if is_start and role in known:
             return [((), 1.0)]
         direct = sum(self._fit(own, role) for own in known) / len(known)

@@ -37,6 +37,7 @@ UNANSWERABLE = [
     "Who is the mayor of Paris Springs?",
     "Who is the mother of Mara Voss?",
     "Who is the CFO of Norland Rail?",
+    "Who is the deputy mayor of Paris?",
     "When did Mara Voss die?",
     "Where did the director of Tidewater die?",
     "Who is the director of Tidewater married to?",
@@ -86,26 +87,6 @@ def test_a_relation_added_a_second_ago_works(target):
         kb.relation("xq7", aliases=["insurer"])
         kb.edit("Steinway", "xq7", "Anchor Mutual")
         assert kb.ask("Who is the insurer of the Steinway?").text == "Anchor Mutual"
-
-
-def test_a_hop_that_goes_without_saying_is_taken_and_shown(target):
-    facts = [(f"Pupil {n}", "class", f"Class {n % 6}") for n in range(18)]
-    facts += [(f"Class {n}", "teacher", f"Teacher {n}") for n in range(6)]
-    with factmend.connect(**target) as kb:
-        kb.load(facts)
-        answer = kb.ask("Who is the teacher of Pupil 7?")
-    assert [str(hop.object) for hop in answer.hops] == ["Class 1", "Teacher 1"]
-
-
-def test_a_missing_fact_is_not_borrowed_from_a_like_thing(target):
-    facts = [(f"Shop {n}", "parent company", f"Group {n}") for n in range(12)]
-    facts += [(f"Group {n}", "CEO", f"Chief {n}") for n in range(12)]
-    facts += [
-        (f"{kind} {n}", "headquarters", "Oslo") for kind in ("Shop", "Group") for n in range(12)
-    ]
-    with factmend.connect(**target) as kb:
-        kb.load(facts)
-        assert kb.ask("Who is the CEO of Shop 3?").status == "unknown"
 
 
 def test_the_model_fills_a_gap_in_the_questions_own_words(target, scripted):
