@@ -16,9 +16,9 @@ from factmend.engine.encoder.routes import Known, Routes
 from factmend.engine.encoder.step_reader import ReadPath
 from factmend.engine.plan import MAX_STEPS
 
-BEAM = 12
+BEAM = 10
 # Of the best path's weight.
-LEAST_WEIGHT = 2e-3
+LEAST_WEIGHT = 5e-3
 
 # These were set on the development questions. The weight of a word that no hop accounts for, and
 # the power to which a word's weight is raised:
@@ -71,9 +71,10 @@ def choose(
 ) -> Choice:
     """The likeliest path. `options` are those of every row of the probe."""
     length = len(path.steps)
-    search = _Search(routes, start, path, words)
+    steps = options[path.row : path.row + length]
+    search = _Search(routes, start, path, steps, words)
     beam = [_Partial(1.0, (), (UNEXPLAINED,) * len(words))]
-    for step, possible in enumerate(options[path.row : path.row + length]):
+    for step, possible in enumerate(steps):
         if length == 1:
             possible = [Option(ABSENT, possible[0].chance * ABSENT_ALONE), *possible[1:]]
         dropped = [
@@ -81,9 +82,11 @@ def choose(
             for partial in beam
             if (odds := _odds_of_dropping(path, partial.hops, possible, step)) >= LEAST_SHORTER
         ]
-        beam = _best(search.after(search.with_extras(beam, step), possible, step) + dropped)
+        beam = search.best(
+            search.after(search.with_extras(beam, step), possible, step) + dropped, step + 1
+        )
     alike: dict[tuple[int, ...], Choice] = {}
-    beam = _best(list(map(search.counted, search.with_extras(beam, length))))
+    beam = list(map(search.counted, search.with_extras(beam, length)))
     total = sum(partial.weight for partial in beam)
     for weight, hops, _ in beam:
         first = alike.get(roles := tuple(hop.role for hop in hops), Choice(hops, 0.0))
@@ -102,7 +105,15 @@ def _odds_of_dropping(
 
 
 class _Search:
-    def __init__(self, routes: Routes, start: Known, path: ReadPath, words: list[Word]) -> None:
+    def __init__(
+        self,
+        routes: Routes,
+        start: Known,
+        path: ReadPath,
+        steps: list[list[Option]],
+        words: list[Word],
+    ) -> None:
+        self._likeliest = tuple(options[1].role if options[1:] else ABSENT for options in steps)
         self._routes = routes
         self._start = start
         self._words = words
@@ -113,6 +124,18 @@ class _Search:
             for role, chance in word.roles.items():
                 if chance > UNEXPLAINED / 8:
                     self._says.setdefault(role, []).append((at, UNEXPLAINED + chance))
+        nothing = (UNEXPLAINED,) * len(words)
+        self._most = {role: self._explain((role,), nothing)[0] for role in self._says}
+
+    def best(self, paths: list[_Partial], place: int) -> list[_Partial]:
+        """Each is judged with the words that the steps from `place` on are likely to explain.
+
+        Otherwise a path that only takes some hop too early would crowd out the right one.
+        """
+        to_come = self._likeliest[place:]
+        gains = {e: self._explain(to_come, e)[0] for e in {path.explained for path in paths}}
+        ranked = sorted(((p.weight * gains[p.explained], p) for p in paths), key=lambda p: -p[0])
+        return [path for promise, path in ranked[:BEAM] if promise >= LEAST_WEIGHT * ranked[0][0]]
 
     def with_extras(self, beam: list[_Partial], place: int) -> list[_Partial]:
         extras: dict[int, float] = {}
@@ -121,7 +144,9 @@ class _Search:
             for role, chance in word.roles.items():
                 if chance >= LEAST_EXTRA:
                     extras[role] = max(weight, extras.get(role, 0))
-        return _best(beam + self.after(beam, [Option(*extra) for extra in extras.items()], None))
+        longer = self.after(beam, [Option(*extra) for extra in extras.items()], None)
+        is_end = place == len(self._likeliest)
+        return self.best(beam + longer, place) if longer and not is_end else beam + longer
 
     def after(
         self, beam: list[_Partial], options: list[Option], step: int | None
@@ -129,10 +154,12 @@ class _Search:
         """Each path with each option as its next hop."""
         longer = []
         for weight, hops, explained in beam:
+            least = LEAST_WEIGHT * weight if step is None else 0.0
             last = hops[-1].role if hops else ABSENT
             known = self._start if not hops else frozenset(() if last == ABSENT else (last ^ 1,))
             for role, chance in options:
-                if step is None and not self._is_wanted(role, hops, explained):
+                is_hopeless = weight * chance * self._most.get(role, 1) < least
+                if is_hopeless or (step is None and not self._is_wanted(role, hops, explained)):
                     continue
                 for implied, fit in self._routes.to(known, role, not hops):
                     if implied and step is not None and chance < LEAST_BRIDGED:
@@ -142,6 +169,7 @@ class _Search:
                     more = (*hops, *(Hop(r, None, True) for r in implied), Hop(role, step))
                     if step is not None or len(more) <= MAX_STEPS:
                         longer.append(_Partial(weight * chance * fit * gain, more, now))
+                        least = max(least, LEAST_WEIGHT * longer[-1].weight)
         return longer
 
     def _after_its_like(self, last: int, role: int) -> float:
@@ -177,8 +205,3 @@ class _Search:
                     gain *= (chance / explained[word]) ** self._powers[word]
                     explained = (*explained[:word], chance, *explained[word + 1 :])
         return gain, explained
-
-
-def _best(paths: list[_Partial]) -> list[_Partial]:
-    paths.sort(key=lambda partial: -partial.weight)
-    return [path for path in paths[:BEAM] if path.weight >= LEAST_WEIGHT * paths[0].weight]

@@ -4,9 +4,12 @@ To an encoder "deputy mayor" is close to "mayor", and "chief technology officer"
 officer". Someone who uses a name's own words but for one has nearly always changed it on purpose.
 """
 
+import re
 from functools import lru_cache
 
 from factmend.engine.encoder.options import ABSENT, Option
+from factmend.engine.encoder.reader import Reading
+from factmend.engine.encoder.step_reader import ReadPath
 from factmend.engine.schema import Schema
 from factmend.graph.records import Relation
 from factmend.retrieval.relations import names_of
@@ -17,24 +20,30 @@ CONTRASTED = 0.03
 
 # Put before any relation's name, each makes another relation.
 _CHANGING = stems("deputy vice former previous ex assistant associate acting backup future next")
+_LEADS_ON = re.compile(r" (of|for|at)\b")
 
 
-def without_contrasts(said: str, options: list[Option], schema: Schema) -> list[Option]:
-    """`said` is the question's text from a step's first word to its last."""
-    if " " not in said and "-" not in said:
-        return options
-    return [
-        Option(role, chance * CONTRASTED)
-        if role != ABSENT and _contrasts(said.lower(), schema.relations[role // 2])
-        else Option(role, chance)
-        for role, chance in options
-    ]
+def weaken_contrasts(
+    reading: Reading, path: ReadPath, options: list[list[Option]], schema: Schema
+) -> set[tuple[int, int]]:
+    """Lower the chances of such relations among a path's options, and give each token and role."""
+    weakened: set[tuple[int, int]] = set()
+    for row, tokens in enumerate(path.steps, path.row):
+        span = reading.span(tokens[0], tokens[-1])
+        # Only a noun can be a name: "the ... of X", or "X's ...".
+        is_owned = reading.question[: span.start].endswith(("'s ", "’s "))
+        leads_on = _LEADS_ON.search(reading.question, span.end - 4, span.end + 5)
+        for at, (role, chance) in enumerate(options[row] if is_owned or leads_on else ()):
+            if role != ABSENT and _contrasts(span.text.lower(), schema.relations[role // 2]):
+                options[row][at] = Option(role, chance * CONTRASTED)
+                weakened.update((token, role) for token in tokens)
+    return weakened
 
 
 @lru_cache(maxsize=10_000)
 def _contrasts(said: str, relation: Relation) -> bool:
     asked = _telling(said)
-    names = [_telling(name) for name in names_of(relation)]
+    names = [_telling(name) for name in names_of(relation) if " or " not in name]
     return asked not in names and any(_differs(asked, name) for name in names)
 
 

@@ -15,8 +15,11 @@ from factmend.retrieval.words import stem, words
 # they mean it, at least that they say some step, and how much more they count than other words.
 SPELLED = 0.85
 SAID_IF_SPELLED = 0.6
-SPELLED_COUNTS = 4
+SPELLED_COUNTS = 5
+# More again where it is what is asked for, as in "which city".
+ASKED_FOR_COUNTS = 2
 
+_ASKS_FOR = re.compile(r"^(\w+ )?(which|what) $", re.IGNORECASE)
 _LINK = re.compile("['’]s | of (the )?")
 _OWNED = ("'s", "’s", "s'", "s’")
 
@@ -62,9 +65,13 @@ class Spellings:
 
 
 def evidence(
-    asked: Asked, path: ReadPath, options: list[list[Option]], spellings: Spellings
+    asked: Asked,
+    path: ReadPath,
+    options: list[list[Option]],
+    spellings: Spellings,
+    barred: set[tuple[int, int]],
 ) -> list[Word]:
-    """`options` are those of every row of the probe."""
+    """`options` are those of every row of the probe. `barred` pairs tokens with roles."""
     reading, name, other = asked
     own = reading.tokens_of(name)
     spelled = spellings.find(reading, [own, reading.tokens_of(other)] if other else [own])
@@ -84,6 +91,11 @@ def evidence(
                 max(said, SAID_IF_SPELLED) * SPELLED_COUNTS / length,
                 _with_spelled(roles, named),
             )
+            if not other and _ASKS_FOR.search(
+                reading.question, 0, reading.tokens.offsets[first][0]
+            ):
+                said *= ASKED_FOR_COUNTS
+        roles = {role: chance for role, chance in roles.items() if (first, role) not in barred}
         found.append(Word(said, roles, _place(reading, own, path, first), repeats[first]))
     return found
 

@@ -16,10 +16,12 @@ from factmend.graph.records import Entity, Relation
 # The role of a step for which the graph has no relation.
 ABSENT = -1
 
-TEXTS_COMPARED = 24
+TEXTS_COMPARED = 20
+# So many steps with their texts fit the processor's cache.
+ROWS_A_PASS = 96
 OPTIONS_KEPT = 16
 # Of the likeliest relation's chance.
-LEAST_CHANCE = 5e-4
+LEAST_CHANCE = 2e-3
 # Names are embedded as signs of their kind: so many for each role, and at most so many in all.
 NAMES_A_ROLE = 5
 NAMES_IN_ALL = 600
@@ -74,6 +76,10 @@ class RelationTable:
     def options(self, probe: Probe) -> list[list[Option]]:
         if not len(self._owners) or not len(probe.absent):
             return [[Option(ABSENT, 1.0)] for _ in probe.absent]
+        pieces = zip(*(part.split(ROWS_A_PASS) for part in probe), strict=True)
+        return [options for piece in pieces for options in self._options(Probe(*piece))]
+
+    def _options(self, probe: Probe) -> list[list[Option]]:
         leads = self._matcher.leads_to(probe, self._ends).unflatten(1, (-1, 2))
         nearness = self._matcher.nearness(probe, self._texts) + leads.amax(-1)[:, self._owners]
         index = nearness.topk(min(TEXTS_COMPARED, len(self._owners))).indices

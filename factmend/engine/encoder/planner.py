@@ -8,7 +8,7 @@ import torch
 
 from factmend.engine.encoder.assembly import Part, assemble
 from factmend.engine.encoder.choosing import choose
-from factmend.engine.encoder.contrast import without_contrasts
+from factmend.engine.encoder.contrast import weaken_contrasts
 from factmend.engine.encoder.evidence import Spellings, evidence
 from factmend.engine.encoder.namesakes import able, described
 from factmend.engine.encoder.naming import Start, find_starts
@@ -89,17 +89,14 @@ class EncoderPlanner:
                 named.append((view, start))
         paths, probe = read_paths(self._network, asked)
         options = prepared.table.options(probe)
-        for (reading, _, _), path in zip(asked, paths, strict=True):
-            for row, tokens in enumerate(path.steps, path.row):
-                said = reading.span(tokens[0], tokens[-1]).text
-                options[row] = without_contrasts(said, options[row], prepared.schema)
         meant = [
             (view, described(view, start, names), options[path.row] if path.steps else [])
             for (view, start), names, path in zip(named, asked, paths, strict=True)
         ]
         roles = start_roles(meant, prepared.schema)
         for (_, start, _), names, path, held in zip(meant, asked, paths, roles, strict=True):
-            words = evidence(names, path, options, prepared.spellings)
+            contrasted = weaken_contrasts(names[0], path, options, prepared.schema)
+            words = evidence(names, path, options, prepared.spellings, contrasted)
             choice = choose(
                 prepared.routes, frozenset().union(*held.values()), path, options, words
             )
