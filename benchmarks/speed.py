@@ -6,6 +6,7 @@ the store is really read. Each figure is the median of its rounds, which take tu
 
 import argparse
 import csv
+import os
 import random
 import statistics
 import subprocess
@@ -112,8 +113,11 @@ def cold(path: Path, question: str) -> None:
     stock = f"from sentence_transformers import SentenceTransformer as S; S({BASE!r}).encode('a')"
     commands = (["-m", "factmend", "ask", question, "--db", str(path)], ["-c", stock])
 
+    # As on a user's machine, modules are compiled only by the first run, which the median drops.
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+
     def run(command: list[str]) -> None:
-        subprocess.run([sys.executable, *command], check=True, capture_output=True)
+        subprocess.run([sys.executable, *command], check=True, capture_output=True, env=env)
 
     ours, theirs = (statistics.median(seconds(run, c) for _ in range(3)) for c in commands)
     print(f"A cold `factmend ask`: {ours:.1f} s, {ours / theirs:.2f} times a cold encode")

@@ -50,7 +50,7 @@ pip install --quiet --constraint constraints.txt uv || echo "Could not install u
 [ "${1:-}" != --uv-only ] || exit 0
 
 if ! pip_has_own_index; then
-    .venv/bin/uv pip install --system-certs --python .venv/bin/python \
+    .venv/bin/uv pip install --compile-bytecode --system-certs --python .venv/bin/python \
         --constraints constraints.txt --build-constraints constraints.txt --editable '.[dev]' &&
         exit 0
     echo "uv failed, so trying pip, which is slower." >&2

@@ -121,7 +121,6 @@ def _layer(stored: dict[str, Tensor], prefix: str, config: dict[str, int]) -> La
         }
         parts = (f"{prefix}.attention.self.{part}.{kind}" for part in ("query", "key", "value"))
         state[f"attend.{kind}"] = torch.cat([stored[part] for part in parts])
-    with torch.device("meta"):
-        layer = Layer(WIDTH, config["intermediate_size"], config["num_attention_heads"])
+    layer = Layer(WIDTH, config["intermediate_size"], config["num_attention_heads"])
     layer.load_state_dict(state, assign=True)
     return layer

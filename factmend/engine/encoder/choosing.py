@@ -28,8 +28,10 @@ WORDS_COUNT = 0.7
 TOO_FEW = 1e-3
 # A hop that one word says but no step does: its weight, and the least chance that the word says it.
 # It weighs less where the grammar does not tell the word's place, and where it tells another.
+# A word that says a later step with the chance SURELY gets none.
 EXTRA = 0.1
 LEAST_EXTRA = 0.15
+SURELY = 0.6
 UNPLACED = 0.5
 MISPLACED = 0.15
 # A step may be dropped only if the network itself gives a shorter path these odds. They count
@@ -117,6 +119,7 @@ class _Search:
         self._routes = routes
         self._start = start
         self._words = words
+        self._may_drop = path.shorter >= LEAST_SHORTER
         self._extra = EXTRA + path.longer
         self._powers = [WORDS_COUNT * word.said**0.5 for word in words]
         self._says: dict[int, list[tuple[int, float]]] = {}
@@ -139,7 +142,11 @@ class _Search:
 
     def with_extras(self, beam: list[_Partial], place: int) -> list[_Partial]:
         extras: dict[int, float] = {}
+        # A word that a step to come will surely explain needs no hop of its own.
+        to_come = set() if self._may_drop else set(self._likeliest[place:])
         for word in self._words:
+            if not word.repeats and any(word.roles.get(role, 0) > SURELY for role in to_come):
+                continue
             weight = self._extra * {place: 1, None: UNPLACED}.get(word.place, MISPLACED)
             for role, chance in word.roles.items():
                 if chance >= LEAST_EXTRA:
@@ -158,11 +165,12 @@ class _Search:
             last = hops[-1].role if hops else ABSENT
             known = self._start if not hops else frozenset(() if last == ABSENT else (last ^ 1,))
             for role, chance in options:
-                is_hopeless = weight * chance * self._most.get(role, 1) < least
-                if is_hopeless or (step is None and not self._is_wanted(role, hops, explained)):
+                most = weight * chance * self._most.get(role, 1)
+                if most < least or (step is None and not self._is_wanted(role, hops, explained)):
                     continue
                 for implied, fit in self._routes.to(known, role, not hops):
-                    if implied and step is not None and chance < LEAST_BRIDGED:
+                    is_too_unsure = step is not None and chance < LEAST_BRIDGED
+                    if is_too_unsure if implied else most * fit < least:
                         continue
                     gain, now = self._explain((*implied, role), explained)
                     fit *= 1 if implied else self._after_its_like(last, role)
