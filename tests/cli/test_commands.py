@@ -3,7 +3,7 @@ import re
 import pytest
 
 from factmend.engine import methods
-from factmend.engine.plan import Path, Step
+from factmend.engine.plan import Path, Plan, Step
 from factmend.engine.walk import walk
 
 LEADER = ("Norland", "head of government")
@@ -25,7 +25,7 @@ class Paths:
     def _plan(self, item):
         start, *words = item.question.split("/")
         steps = tuple(Step(word, *item.view.relations_named(word)) for word in words)
-        return Path(start, tuple(item.view.entities_named([start])[start]), steps)
+        return Plan((Path(start, tuple(item.view.entities_named([start])[start]), steps),))
 
 
 @pytest.fixture
