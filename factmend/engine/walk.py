@@ -28,7 +28,7 @@ def walk(
 ) -> list[Answer]:
     groups = [
         [Trail(item, path, [Place(path.start, path.entities)]) for path in plan.paths]
-        if plan
+        if plan and any(path.steps for path in plan.paths)
         else []
         for item, plan in zip(items, plans, strict=True)
     ]

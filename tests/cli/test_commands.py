@@ -148,7 +148,7 @@ def test_ask_says_why_it_has_no_answer(ask):
     assert ask("Norland/anthem") == (0, "unknown\n    Norland — anthem → ?  [missing]\n", "")
     missing = ask("Norland/anthem", "--json").json["missing"]
     assert missing == [{"subject": "Norland", "relation": "anthem", "backward": False}]
-    assert "No hops were found" in ask("Hello").err
+    assert "was not understood" in ask("Hello").err
 
 
 def test_an_empty_result_is_explained_on_standard_error(cli):

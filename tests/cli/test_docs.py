@@ -38,7 +38,9 @@ def section(title):
 
 
 def rows():
-    return dict(re.findall(r"^\| `([a-z0-9 ]*[a-z])[^`]*` \|(.*)", section("Commands"), re.MULTILINE))
+    return dict(
+        re.findall(r"^\| `([a-z0-9 ]*[a-z])[^`]*` \|(.*)", section("Commands"), re.MULTILINE)
+    )
 
 
 def test_the_page_lists_exactly_the_commands():
