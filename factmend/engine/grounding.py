@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from factmend.graph.records import Relation
 from factmend.retrieval.relations import names_of
-from factmend.retrieval.words import KINDS, stem, stems, words
+from factmend.retrieval.words import KINDS, stem, stems, stems_in_order, words
 
 START = "X"
 
@@ -82,11 +82,7 @@ class Grounding:
 
     def _left_out(self, relations: Sequence[Relation]) -> list[_Anchored]:
         """The relations that the question names outright, in words that no step has used."""
-        names = {
-            tuple(filter(None, map(stem, words(name))))
-            for relation in relations
-            for name in names_of(relation)
-        }
+        names = {stems_in_order(name) for relation in relations for name in names_of(relation)}
         telling = [place for place, found in enumerate(self._stems) if found]
         found = []
         for length in sorted(set(map(len, names)) - {0}, reverse=True):

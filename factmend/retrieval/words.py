@@ -41,8 +41,12 @@ def stem(word: str) -> str:
     return word
 
 
+def stems_in_order(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(stem, words(text))))
+
+
 def stems(text: str) -> frozenset[str]:
-    return frozenset(filter(None, map(stem, words(text))))
+    return frozenset(stems_in_order(text))
 
 
 # They say what kind of thing a value is, and not how it is related to its subject.

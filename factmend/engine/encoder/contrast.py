@@ -13,7 +13,7 @@ from factmend.engine.encoder.step_reader import ReadPath
 from factmend.engine.schema import Schema
 from factmend.graph.records import Relation
 from factmend.retrieval.relations import names_of
-from factmend.retrieval.words import KINDS, stem, stems, words
+from factmend.retrieval.words import KINDS, stems, stems_in_order
 
 # What is left of such a relation's chance. Synonyms of a word do occur, so it is not nothing.
 CONTRASTED = 0.03
@@ -42,12 +42,12 @@ def weaken_contrasts(
 
 @lru_cache(maxsize=10_000)
 def _contrasts(said: str, relation: Relation) -> bool:
-    asked = _telling(said)
-    names = [_telling(name) for name in names_of(relation) if " or " not in name]
+    asked = stems_in_order(said)
+    names = [stems_in_order(name) for name in names_of(relation) if " or " not in name]
     return asked not in names and any(_differs(asked, name) for name in names)
 
 
-def _differs(asked: list[str], name: list[str]) -> bool:
+def _differs(asked: tuple[str, ...], name: tuple[str, ...]) -> bool:
     if asked[1:] == name:
         return asked[0] in _CHANGING
     if len(asked) != len(name):
@@ -57,7 +57,3 @@ def _differs(asked: list[str], name: list[str]) -> bool:
     ]
     shared = set(asked) & set(name)
     return len(pairs) == 1 and bool(shared - KINDS) and KINDS.isdisjoint(pairs[0])
-
-
-def _telling(text: str) -> list[str]:
-    return list(filter(None, map(stem, words(text))))

@@ -9,7 +9,7 @@ from factmend.engine.encoder.reader import Reading
 from factmend.engine.encoder.step_reader import Asked, ReadPath
 from factmend.graph.records import Relation
 from factmend.retrieval.relations import names_of
-from factmend.retrieval.words import stem, words
+from factmend.retrieval.words import stem, stems_in_order
 
 # These were set on the development questions. Where words spell a relation's name: the chance that
 # they mean it, at least that they say some step, and how much more they count than other words.
@@ -44,7 +44,7 @@ class Spellings:
         self._roles: dict[tuple[str, ...], set[int]] = {}
         for at, relation in enumerate(relations):
             for name in names_of(relation):
-                if stems := tuple(filter(None, map(stem, words(name)))):
+                if stems := stems_in_order(name):
                     self._roles.setdefault(stems, set()).add(2 * at)
         self._lengths = sorted(set(map(len, self._roles)), reverse=True)
 
