@@ -21,3 +21,7 @@ class InputError(FactmendError):
 
 class ModelError(FactmendError):
     """A model cannot be loaded or used."""
+
+
+class StaleWrite(FactmendError):
+    """The graph has changed since the version that a write expected."""

@@ -9,10 +9,12 @@ from factmend.cli import (
     bench,
     bench_gpu,
     bench_questions,
+    checking,
     demo,
     reading,
     scoring,
     training,
+    versions,
     writing,
 )
 from factmend.cli.bench_spellings import AuthorsCommand
@@ -49,9 +51,15 @@ for command in (
     reading.ask,
     reading.get,
     reading.facts,
-    reading.log,
-    reading.diff,
-    writing.revert,
+    versions.log,
+    versions.history,
+    versions.diff,
+    versions.revert,
+    versions.branch,
+    versions.tag,
+    versions.merge,
+    checking.checks,
+    checking.check,
     training.train,
 ):
     app.command()(command)

@@ -8,10 +8,12 @@ from typing import Annotated, Any
 from typer import Option
 
 from factmend.cli.output import print_note
+from factmend.client.handle import WriteOptions
 from factmend.client.knowledge_base import KnowledgeBase, connect
 from factmend.errors import FactmendError
 from factmend.graph.opening import is_server
 from factmend.graph.snapshot import EMPTY
+from factmend.graph.store import MAIN
 
 Db = Annotated[
     str,
@@ -23,7 +25,17 @@ Database = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Message = Annotated[str, Option("--message", "-m", help="Why, for the log.")]
-At = Annotated[str | None, Option(metavar="VERSION", help="Read a past commit, not the newest.")]
+Branch = Annotated[
+    str, Option(envvar="FACTMEND_BRANCH", metavar="NAME", help="Work on this branch.")
+]
+At = Annotated[
+    str | None, Option(metavar="VERSION", help="Read a commit, a tag or a branch, not the newest.")
+]
+Expect = Annotated[
+    str | None, Option(metavar="VERSION", help="Refuse unless the branch is still at this commit.")
+]
+DryRun = Annotated[bool, Option("--dry-run", help="Show what would change, and write nothing.")]
+Checks = Annotated[bool, Option("--checks", help="Also show the checks whose answers change.")]
 Llm = Annotated[
     str | None,
     Option(envvar="FACTMEND_LLM", metavar="MODEL", help="hf:NAME, openai:NAME or vllm:NAME."),
@@ -51,15 +63,28 @@ Planner = Annotated[
 
 @contextmanager
 def existing(
-    db: str, graph: str, database: str | None, **answering: Any
+    db: str, graph: str, database: str | None, branch: str = MAIN, **answering: Any
 ) -> Iterator[KnowledgeBase]:
     """A mistyped path or graph would otherwise pass for empty, and give the model's old answers."""
-    with connect(db, graph=graph, database=database, **answering) as kb:
+    with connect(db, graph=graph, branch=branch, database=database, **answering) as kb:
         if not is_server(db) and not Path(db).expanduser().exists():
             raise FactmendError(
                 f"There is no database at {db}: check the path, or load facts first."
             )
         yield kb
         # Said last, so that a command that fails says just one thing.
-        if kb.head == EMPTY:
+        if branch == MAIN and kb.head == EMPTY and set(kb.branches().values()) == {EMPTY}:
             print_note(f"The graph {graph!r} has no commits: check --graph, or load facts first.")
+
+
+def at_version(kb: KnowledgeBase, version: str | None) -> KnowledgeBase:
+    return kb.at(kb.head if version is None else version)
+
+
+def writing_options(message: str, expect: str | None, dry_run: bool, checks: bool) -> WriteOptions:
+    return {"message": message, "expect": expect, "dry_run": dry_run, "checks": checks}
+
+
+def llm_if(is_asked: bool, llm: str | None) -> str | None:
+    """A mistake in FACTMEND_LLM must not stop a command that asks nothing."""
+    return llm if is_asked else None

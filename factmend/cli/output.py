@@ -11,8 +11,7 @@ from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from factmend.engine.answer import Answer, Status
-from factmend.graph.commits import Commit
-from factmend.graph.facts import Difference, Fact, Origin
+from factmend.graph.facts import Fact, Origin
 from factmend.graph.records import Entity
 
 # A lower confidence is pointed out.
@@ -61,10 +60,10 @@ def print_note(text: str) -> None:
         print(_visible(_CREDENTIALS.sub(r"\1***@", text)), file=sys.stderr)
 
 
-def print_error(problem: str, *, as_json: bool) -> None:
+def print_error(problem: str, *, as_json: bool, **details: object) -> None:
     print_note(f"Error: {problem}")
     if as_json:
-        print_json({"error": _CREDENTIALS.sub(r"\1***@", problem)})
+        print_json({"error": _CREDENTIALS.sub(r"\1***@", problem), **details})
 
 
 @contextmanager
@@ -95,43 +94,8 @@ def waiting_for(what: str) -> Iterator[None]:
         yield
 
 
-def print_commit(commit: Commit, as_json: bool) -> None:
-    if as_json:
-        print_json(commit_json(commit))
-    else:
-        print_lines(commit_lines(commit))
-
-
-def commit_lines(commit: Commit) -> Iterator[str]:
-    report = commit.report
-    yield f"{f'Commit {commit.id}' if commit else 'Nothing to commit'}: {_summary(commit)}"
-    if report.new_entities:
-        yield f"  New entities: {report.new_entities:,}"
-    lists = {
-        "New relations": [name for name in report.new_relations if name not in report.inferred],
-        "Inferred to hold one value": [n for n, kind in report.inferred.items() if kind == "one"],
-        "Inferred to hold many": [n for n, kind in report.inferred.items() if kind == "many"],
-        "Ignored columns": report.ignored_columns,
-    }
-    yield from (f"  {title}: {', '.join(names)}" for title, names in lists.items() if names)
-    if report.hidden:
-        yield f"  Slots where an edit hides what was loaded: {report.hidden:,}"
-    if report.conflicts:
-        yield f"  Slots in conflict: {report.conflicts:,}"
-    yield from (f"  Warning: {warning}" for warning in report.warnings)
-    if report.more_warnings:
-        yield f"  Further warnings: {report.more_warnings:,}"
-
-
-def log_line(commit: Commit) -> str:
-    what = " ".join(filter(None, [commit.kind, commit.name]))
-    time = f"{commit.time.astimezone():%Y-%m-%d %H:%M}"
-    parts = [commit.id, time, commit.author, f"{what} ({_summary(commit)})", commit.message]
-    return "  ".join(filter(None, parts))
-
-
 def fact_line(fact: Fact) -> str:
-    origin = f"EDIT {fact.commit}" if fact.origin is Origin.EDIT else fact.origin
+    origin = f"EDIT {fact.commit or ''}".rstrip() if fact.origin is Origin.EDIT else fact.origin
     return f"{fact}  [{', '.join(filter(None, [origin, fact.source]))}]"
 
 
@@ -145,12 +109,6 @@ def answer_lines(answer: Answer) -> Iterator[str]:
     yield from (f"    {hop}  [missing]" for hop in answer.missing)
     if answer.confidence and answer.confidence < SURE:
         yield f"  Check the hops: the confidence in this reading is {answer.confidence:.0%}."
-
-
-def commit_json(commit: Commit) -> dict[str, Any]:
-    document = asdict(commit) | {"time": commit.time.isoformat()}
-    del document["lanes"]
-    return document
 
 
 def fact_json(fact: Fact) -> dict[str, Any]:
@@ -169,15 +127,6 @@ def fact_json(fact: Fact) -> dict[str, Any]:
     }
 
 
-def difference_json(difference: Difference) -> dict[str, Any]:
-    return {
-        "subject": difference.subject.label,
-        "relation": difference.relation.label,
-        "before": list(map(fact_json, difference.before)),
-        "after": list(map(fact_json, difference.after)),
-    }
-
-
 def answer_json(answer: Answer) -> dict[str, Any]:
     return {
         "question": answer.question,
@@ -189,13 +138,6 @@ def answer_json(answer: Answer) -> dict[str, Any]:
         "missing": list(map(asdict, answer.missing)),
         "version": answer.version,
     }
-
-
-def _summary(commit: Commit) -> str:
-    """A declaration touches no facts, so its counts would read as if nothing had happened."""
-    if commit.kind == "relation":
-        return "declared" if commit else "already so declared"
-    return str(commit.report)
 
 
 def _visible(text: str) -> str:

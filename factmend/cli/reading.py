@@ -1,13 +1,14 @@
-"""The commands that only read."""
+"""The commands that read one version."""
 
 from collections.abc import Iterable
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from factmend.cli import output
 from factmend.cli.options import (
     At,
+    Branch,
     Database,
     Db,
     Detector,
@@ -18,11 +19,13 @@ from factmend.cli.options import (
     Planner,
     Prompts,
     Retriever,
+    at_version,
     existing,
 )
 from factmend.client.knowledge_base import KnowledgeBase
 from factmend.graph.facts import Fact
 from factmend.graph.snapshot import EMPTY
+from factmend.graph.store import MAIN
 
 RELATIONS_SHOWN = 20
 
@@ -37,6 +40,7 @@ def ask(
     retriever: Retriever = None,
     detector: Detector = None,
     at: At = None,
+    branch: Branch = MAIN,
     graph: Graph = "default",
     database: Database = None,
     json: Json = False,
@@ -44,11 +48,11 @@ def ask(
     """Answer a question, and show its hops. A star marks those that an edit gave."""
     given = {"planner": planner, "prompts": prompts, "retriever": retriever, "detector": detector}
     with (
-        existing(db, graph, database, llm=llm, method=method, **given) as kb,
+        existing(db, graph, database, branch, llm=llm, method=method, **given) as kb,
         output.printing_aside(),
         output.waiting_for("Answering"),
     ):
-        answer = _at(kb, at).ask(question)
+        answer = at_version(kb, at).ask(question)
     if json:
         output.print_json(output.answer_json(answer))
     else:
@@ -64,63 +68,30 @@ def get(
     db: Db,
     relation: Annotated[str | None, Argument(help="By default all of the subject's.")] = None,
     at: At = None,
+    branch: Branch = MAIN,
     graph: Graph = "default",
     database: Database = None,
     json: Json = False,
 ) -> None:
     """Look up the facts about a subject."""
-    with existing(db, graph, database) as kb:
-        view = _at(kb, at)
+    with existing(db, graph, database, branch) as kb:
+        view = at_version(kb, at)
         if not _print_facts(view.get(subject, relation), json) and kb.head != EMPTY:
             output.print_note(_why_none(view, subject, relation))
 
 
 def facts(
-    db: Db, at: At = None, graph: Graph = "default", database: Database = None, json: Json = False
+    db: Db,
+    at: At = None,
+    branch: Branch = MAIN,
+    graph: Graph = "default",
+    database: Database = None,
+    json: Json = False,
 ) -> None:
     """List every current fact."""
-    with existing(db, graph, database) as kb:
-        if not _print_facts(_at(kb, at).facts(), json) and kb.head != EMPTY:
+    with existing(db, graph, database, branch) as kb:
+        if not _print_facts(at_version(kb, at).facts(), json) and kb.head != EMPTY:
             output.print_note("This version holds no facts: 'factmend log' lists the others.")
-
-
-def log(
-    db: Db,
-    limit: Annotated[int | None, Option("--limit", "-n", help="Only the newest so many.")] = None,
-    graph: Graph = "default",
-    database: Database = None,
-    json: Json = False,
-) -> None:
-    """List the commits, newest first."""
-    with existing(db, graph, database) as kb:
-        commits = kb.log(limit)
-    if json:
-        output.print_json_list(map(output.commit_json, commits))
-    else:
-        output.print_lines(map(output.log_line, commits))
-
-
-def diff(
-    old: Annotated[str, Argument(help="A commit's id, or 'empty' for before the first.")],
-    db: Db,
-    new: Annotated[str | None, Argument(help="By default the newest.")] = None,
-    graph: Graph = "default",
-    database: Database = None,
-    json: Json = False,
-) -> None:
-    """List the slots whose facts differ between two commits."""
-    with existing(db, graph, database) as kb:
-        differences = kb.diff(old, new)
-    if json:
-        output.print_json_list(map(output.difference_json, differences))
-    else:
-        output.print_lines(map(str, differences))
-    if not differences:
-        output.print_note("No facts differ between the two versions.")
-
-
-def _at(kb: KnowledgeBase, version: str | None) -> KnowledgeBase:
-    return kb.at(kb.head if version is None else version)
 
 
 def _print_facts(found: Iterable[Fact], as_json: bool) -> int:

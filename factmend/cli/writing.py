@@ -1,13 +1,27 @@
-"""The commands that make a commit."""
+"""The commands that commit facts, edits and relations."""
 
 from typing import Annotated
 
 from typer import Argument, Option
 
-from factmend.cli.options import Database, Db, Graph, Json, Message, existing
-from factmend.cli.output import print_commit
+from factmend.cli.options import (
+    Branch,
+    Checks,
+    Database,
+    Db,
+    DryRun,
+    Expect,
+    Graph,
+    Json,
+    Llm,
+    Message,
+    llm_if,
+    writing_options,
+)
+from factmend.cli.version_output import print_commit
 from factmend.client.knowledge_base import connect
 from factmend.graph.editing import Winner
+from factmend.graph.store import MAIN
 
 File = Annotated[str, Argument(help="CSV, TSV, JSON, JSON Lines, Turtle, N-Triples or MQuAKE.")]
 Named = Annotated[str, Argument(help="A label, an alias or an id.")]
@@ -23,13 +37,19 @@ def load(
     name: Name = None,
     replace: Replace = False,
     message: Message = "",
+    expect: Expect = None,
+    dry_run: DryRun = False,
+    checks: Checks = False,
+    llm: Llm = None,
+    branch: Branch = MAIN,
     graph: Graph = "default",
     database: Database = None,
     json: Json = False,
 ) -> None:
     """Load base facts, as one commit."""
-    with connect(db, graph=graph, database=database) as kb:
-        print_commit(kb.load(file, name=name, replace=replace, message=message), json)
+    how = writing_options(message, expect, dry_run, checks)
+    with connect(db, graph=graph, branch=branch, database=database, llm=llm_if(checks, llm)) as kb:
+        print_commit(kb.load(file, name=name, replace=replace, **how), json, dry_run)
 
 
 def apply(
@@ -39,13 +59,19 @@ def apply(
     replace: Replace = False,
     wins: Annotated[Winner | None, Option(help="Which of two contradicting rows counts.")] = None,
     message: Message = "",
+    expect: Expect = None,
+    dry_run: DryRun = False,
+    checks: Checks = False,
+    llm: Llm = None,
+    branch: Branch = MAIN,
     graph: Graph = "default",
     database: Database = None,
     json: Json = False,
 ) -> None:
     """Apply a batch of edits, as one commit."""
-    with connect(db, graph=graph, database=database) as kb:
-        print_commit(kb.apply(file, name=name, replace=replace, wins=wins, message=message), json)
+    how = writing_options(message, expect, dry_run, checks)
+    with connect(db, graph=graph, branch=branch, database=database, llm=llm_if(checks, llm)) as kb:
+        print_commit(kb.apply(file, name=name, replace=replace, wins=wins, **how), json, dry_run)
 
 
 def edit(
@@ -58,12 +84,18 @@ def edit(
     source: Annotated[str, Option(help="Where the fact comes from.")] = "",
     note: Annotated[str, Option(help="A remark to keep with the fact.")] = "",
     message: Message = "",
+    expect: Expect = None,
+    dry_run: DryRun = False,
+    checks: Checks = False,
+    llm: Llm = None,
+    branch: Branch = MAIN,
     graph: Graph = "default",
     database: Database = None,
     json: Json = False,
 ) -> None:
     """Make one edit, as one commit."""
-    with connect(db, graph=graph, database=database) as kb:
+    how = writing_options(message, expect, dry_run, checks)
+    with connect(db, graph=graph, branch=branch, database=database, llm=llm_if(checks, llm)) as kb:
         commit = kb.edit(
             subject,
             relation,
@@ -72,9 +104,9 @@ def edit(
             old_object=old_object,
             source=source,
             note=note,
-            message=message,
+            **how,
         )
-        print_commit(commit, json)
+        print_commit(commit, json, dry_run)
 
 
 def relation(
@@ -85,31 +117,24 @@ def relation(
     question: Annotated[str, Option(help="How to ask it, with {} for the subject.")] = "",
     statement: Annotated[str, Option(help="How to state it, with {} for the subject.")] = "",
     message: Message = "",
+    expect: Expect = None,
+    dry_run: DryRun = False,
+    checks: Checks = False,
+    llm: Llm = None,
+    branch: Branch = MAIN,
     graph: Graph = "default",
     database: Database = None,
     json: Json = False,
 ) -> None:
     """Declare a relation, or add to what is known of it."""
-    with connect(db, graph=graph, database=database) as kb:
+    how = writing_options(message, expect, dry_run, checks)
+    with connect(db, graph=graph, branch=branch, database=database, llm=llm_if(checks, llm)) as kb:
         commit = kb.relation(
             name,
             many=many,
             aliases=alias or (),
             question=question,
             statement=statement,
-            message=message,
+            **how,
         )
-        print_commit(commit, json)
-
-
-def revert(
-    commit: Annotated[str, Argument(help="Its id, as the log shows it.")],
-    db: Db,
-    message: Message = "",
-    graph: Graph = "default",
-    database: Database = None,
-    json: Json = False,
-) -> None:
-    """Undo a commit with a new one."""
-    with existing(db, graph, database) as kb:
-        print_commit(kb.revert(commit, message=message), json)
+        print_commit(commit, json, dry_run)

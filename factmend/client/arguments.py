@@ -93,7 +93,9 @@ def version(value: str | Commit) -> str:
     if isinstance(value, Commit):
         return value.id or value.parent
     if not isinstance(value, str):
-        raise FactmendError(f"A version must be a commit or its id, not {type(value).__name__}.")
+        raise FactmendError(
+            f"A version must be a branch, a tag, a commit or its id, not {type(value).__name__}."
+        )
     return text(value, "version")
 
 

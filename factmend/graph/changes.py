@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import chain, groupby
 from operator import itemgetter
+from typing import Any
 
 from factmend.errors import InputError
 from factmend.graph.batch import Batch
@@ -14,6 +15,7 @@ from factmend.graph.naming import Register, listing
 from factmend.graph.records import (
     EMPTY_SLOT,
     ENTITY,
+    RELATION,
     SEPARATOR,
     SLOT,
     Change,
@@ -21,11 +23,13 @@ from factmend.graph.records import (
     Entity,
     Relation,
     Slot,
+    State,
     literal_key,
     slot_key,
 )
 from factmend.graph.rows import Op
 from factmend.graph.spool import Item, Spool, pages
+from factmend.graph.stale import note_stale_edits
 from factmend.graph.store import PAGE
 from factmend.graph.values import Kind, Literal
 from factmend.graph.view import View
@@ -151,8 +155,15 @@ class Changes:
                     self._note_conflict(key, after, group[0])
                 done += len(group)
             if changes:
+                note_stale_edits(self._report, changes, self._names)
                 yield changes
             self._batch.progress("Writing", done, self._batch.size)
+
+    def _names(self, keys: set[str]) -> dict[str, State]:
+        """As the batch leaves them."""
+        registers: dict[str, Register[Any]] = {ENTITY: self._entities, RELATION: self._relations}
+        named = {key: registers[key[0]][key[1:]] for key in keys if key[1:] in registers[key[0]]}
+        return self._view.read(keys - named.keys()) | named
 
     def _load(self, key: str, slot: Slot, relation: Relation, rows: list[Item]) -> Slot:
         name = self._options.name

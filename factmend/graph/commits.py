@@ -1,13 +1,36 @@
 """Commits, and the report that each carries."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
+from zlib import crc32
+
+from factmend.graph.differences import Diff
 
 # A version: for each lane, nearest first, its number and the last of its commits that counts.
 Lanes = tuple[tuple[int, int], ...]
 
 MAX_WARNINGS = 20
+MAX_EDITS_NAMED = 1000
+_EDITS_IN_A_LINE = 3
+
+
+@dataclass(frozen=True, slots=True)
+class StaleEdit:
+    """An edit whose slot had the base facts `was`, and has `now`. All are given by label."""
+
+    subject: str
+    relation: str
+    op: str
+    object: str
+    commit: str | None
+    was: list[str]
+    now: list[str]
+
+    def __str__(self) -> str:
+        was, now = (", ".join(values) or "(nothing)" for values in (self.was, self.now))
+        return f"{self.subject} — {self.relation}: {self.op} {self.object} (base: {was} → {now})"
 
 
 @dataclass(slots=True)
@@ -29,6 +52,10 @@ class Report:
     ignored_columns: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     more_warnings: int = 0
+    # Edits whose base facts this batch changed: to something else, or to what the edit says.
+    hiding: list[StaleEdit] = field(default_factory=list)
+    unneeded: list[StaleEdit] = field(default_factory=list)
+    more_stale_edits: int = 0
 
     def count(self, before: set[str], after: set[str], mentioned: set[str]) -> None:
         """Count one slot, from its values and those that the batch mentions."""
@@ -45,14 +72,42 @@ class Report:
         else:
             self.more_warnings += 1
 
-    def __str__(self) -> str:
+    def counts(self) -> str:
         counts = f"{self.added:,} added, {self.replaced:,} replaced, {self.unchanged:,} unchanged"
         return f"{counts}, {self.removed:,} removed" if self.removed else counts
+
+    def __str__(self) -> str:
+        text = self.counts()
+        kinds = {"hiding a changed fact": self.hiding, "no longer needed": self.unneeded}
+        for title, edits in kinds.items():
+            slots = list(dict.fromkeys(f"({edit.subject}, {edit.relation})" for edit in edits))
+            if slots:
+                more = ", ..." if len(slots) > _EDITS_IN_A_LINE else ""
+                text += f"; edits {title}: {', '.join(slots[:_EDITS_IN_A_LINE])}{more}"
+        return text
+
+
+@dataclass(slots=True)
+class Tally:
+    """A commit's records, counted and summed in any order, so that a loss or a change shows."""
+
+    records: int = 0
+    checksum: int = 0
+
+    def add(self, records: Iterable[tuple[str, str]]) -> None:
+        """Each is a key and its encoded state."""
+        sums = [crc32(f"{key}{text}".encode()) for key, text in records]
+        self.records += len(sums)
+        self.checksum += sum(sums)
 
 
 @dataclass(frozen=True, slots=True)
 class Commit:
-    """One batch in the history. If nothing differed, `id` is None and the commit is false."""
+    """One batch in the history. If nothing was written, `id` is None and the commit is false.
+
+    `merged` is the commit that a merge took in. `diff` is there after a dry run, or where checks
+    were asked for, and is not stored.
+    """
 
     id: str | None
     parent: str
@@ -63,6 +118,12 @@ class Commit:
     time: datetime
     report: Report = field(hash=False)
     lanes: Lanes = field(default=(), repr=False)
+    merged: str | None = None
+    # Higher than that of every commit that it builds on or merged.
+    generation: int = field(default=0, repr=False)
+    # Commits of format 1 have none.
+    tally: Tally | None = field(default=None, repr=False, hash=False)
+    diff: Diff | None = field(default=None, repr=False, compare=False)
 
     def __bool__(self) -> bool:
         return self.id is not None
@@ -71,12 +132,20 @@ class Commit:
         return f"{self.id or 'nothing to commit'}: {self.report}"
 
     def encode(self) -> str:
-        return json.dumps(asdict(self) | {"time": self.time.isoformat()}, ensure_ascii=False)
+        fields = asdict(replace(self, diff=None)) | {"time": self.time.isoformat()}
+        del fields["diff"]
+        return json.dumps(fields, ensure_ascii=False)
 
     @classmethod
     def decode(cls, text: str) -> "Commit":
         fields = json.loads(text)
         fields["time"] = datetime.fromisoformat(fields["time"])
-        fields["report"] = Report(**fields["report"])
+        report = fields["report"]
+        for kind in ("hiding", "unneeded"):
+            report[kind] = [StaleEdit(**edit) for edit in report.get(kind, ())]
+        fields["report"] = Report(**report)
         fields["lanes"] = tuple(map(tuple, fields["lanes"]))
+        # Format 1 has one lane and no merges.
+        fields.setdefault("generation", fields["lanes"][0][1])
+        fields["tally"] = Tally(**tally) if (tally := fields.get("tally")) else None
         return cls(**fields)

@@ -48,6 +48,7 @@ class SlotEditor:
         self._others = {edit.value: edit for edit in kept if edit.op is not Op.SET}
         self._current = set(slot.current())
         self._start = set(self._result().current())
+        self._is_known = bool(kept or slot.base)
         self._wanted: set[str] = set()
         self._gave: dict[str, Edit] = {}
         self._took: dict[str, Edit] = {}
@@ -93,8 +94,8 @@ class SlotEditor:
             )
         if held:
             return held[0]
-        # In an empty slot the old value is the model's, which the graph cannot check.
-        if self._current and self._start and edit.claim.value not in self._current:
+        # Where the graph is silent the old value is the model's, which it cannot check.
+        if self._is_known and edit.claim.value not in self._current:
             raise edit.refuse(
                 f"old_object is not a current value of {self._describe()}; "
                 "look the slot up, and correct or clear old_object"

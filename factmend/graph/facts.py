@@ -38,20 +38,3 @@ def fact_of(subject: Entity, relation: Relation, object: Value, claim: Claim) ->
     origin = Origin.EDIT if claim.op else Origin.GRAPH
     source = claim.source or claim.batch
     return Fact(subject, relation, object, origin, claim.commit, source, claim.note)
-
-
-@dataclass(frozen=True, slots=True)
-class Difference:
-    """A slot whose facts differ between two versions."""
-
-    subject: Entity
-    relation: Relation
-    before: tuple[Fact, ...]
-    after: tuple[Fact, ...]
-
-    def __str__(self) -> str:
-        old, new = (
-            ", ".join(str(fact.object) for fact in facts) or "(nothing)"
-            for facts in (self.before, self.after)
-        )
-        return f"{self.subject} — {self.relation}: {old} → {new}"

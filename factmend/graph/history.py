@@ -1,42 +1,42 @@
-"""A named graph's history: reading any version, and adding commits. The same on every store."""
+"""A branch's history: reading any version, and adding commits. The same on every store."""
 
 import getpass
+import os
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import UTC, datetime
 
-from factmend.errors import FactmendError
+from factmend.errors import StaleWrite
 from factmend.graph.batch import Batch, Options, Progress
 from factmend.graph.changes import Changes
-from factmend.graph.commits import Commit, Report
-from factmend.graph.facts import Difference, Fact
-from factmend.graph.records import SLOT, Change, Entity
-from factmend.graph.revert import Reversal
+from factmend.graph.commits import Commit
+from factmend.graph.proposals import Proposal, batch_proposal
+from factmend.graph.refs import branch_head, resolve
 from factmend.graph.rows import AnyRow
 from factmend.graph.snapshot import EMPTY, Snapshot
-from factmend.graph.spool import pages
-from factmend.graph.store import MAIN, PAGE, Store
+from factmend.graph.store import MAIN, Store
 from factmend.graph.view import View
 
 
 class History:
-    """One branch of one named graph."""
+    """One branch of one named graph. Its commits are signed by `author`."""
 
-    def __init__(self, store: Store, branch: str = MAIN) -> None:
+    def __init__(self, store: Store, branch: str = MAIN, author: str | None = None) -> None:
         self.store = store
-        self._branch = branch
+        self.branch = branch
+        self.author = _user() if author is None else author
         self._latest = Snapshot(store, None)
 
     def head(self) -> View:
-        return View(self._snapshot(self.store.head(self._branch)))
+        return View(self._snapshot(branch_head(self.store, self.branch)))
 
     def at(self, version: str) -> View:
-        if version == self._branch:
-            return self.head()
-        return View(Snapshot(self.store, None if version == EMPTY else self._commit(version)))
+        commit, latest = resolve(self.store, version), self._latest
+        return View(latest if latest.version == _version(commit) else Snapshot(self.store, commit))
 
     def log(self, view: View, limit: int | None = None) -> list[Commit]:
-        """The commits that lead to a view, newest first."""
+        """The commits that lead to a view, newest first. A merge stands for what it took in."""
         commits: list[Commit] = []
         for lane, last in view.snapshot.lanes:
             rest = None if limit is None else limit - len(commits)
@@ -44,65 +44,64 @@ class History:
         return commits
 
     def commit(
-        self,
-        rows: Iterable[AnyRow],
-        options: Options,
-        *,
-        kind: str = "",
-        message: str = "",
-        progress: Progress | None = None,
+        self, rows: Iterable[AnyRow], options: Options, *, progress: Progress | None = None
     ) -> Commit:
-        """Write a batch: all of it or none."""
         with Batch(rows, options, progress) as batch:
+            return self.write(batch_proposal(batch))
 
-            def changes(head: Snapshot, id: str) -> Changes:
-                return Changes(batch, View(head), id)
-
-            kind = kind or ("apply" if options.edits else "load")
-            return self._write(changes, kind, options.name, message, batch.report)
-
-    def revert(self, version: str, message: str = "") -> Commit:
-        commit, report = self._commit(version), Report()
-        before, after = self.at(commit.parent).snapshot, Snapshot(self.store, commit)
-        return self._write(
-            lambda head, _: Reversal(before, after, head, report),
-            "revert",
-            "",
-            message or f"Revert {version}",
-            report,
-        )
-
-    def _write(
-        self,
-        changes: Callable[[Snapshot, str], Iterable[list[Change]]],
-        kind: str,
-        name: str,
-        message: str,
-        report: Report,
-    ) -> Commit:
+    def write(self, proposal: Proposal, expect: str | None = None) -> Commit:
+        """All of it or none. With `expect`, only on top of the commit that has that id."""
         id = secrets.token_hex(6)
-        with self.store.write(self._branch) as writer:
+        with self.store.write(self.branch) as writer:
             head = self._snapshot(writer.head)
-            changed = False
-            for page in changes(head, id):
+            self._check(head, expect)
+            for page in proposal.changes(head, id):
                 writer.put(page)
-                changed = True
-            facts = (head.version, kind, name, message, _author(), datetime.now(UTC), report)
-            if not changed:
-                return Commit(None, *facts, head.lanes)
-            commit = Commit(id, *facts, writer.lanes)
+            commit, merged = self._unwritten(proposal, head), proposal.merged
+            if not (writer.tally.records or merged):
+                return commit
+            commit = replace(
+                commit,
+                id=id,
+                lanes=writer.lanes,
+                generation=1 + max(c.generation if c else 0 for c in (head.commit, merged)),
+                tally=writer.tally,
+            )
             writer.publish(commit)
         return commit
 
-    def _commit(self, id: str) -> Commit:
-        if commit := self.store.commit(id):
-            return commit
-        raise FactmendError(f"This graph has no commit {id!r}: its log lists those that it has.")
+    def rehearse(self, proposal: Proposal, expect: str | None = None) -> tuple[Commit, View]:
+        """What `write` would give, and the head with the changes laid over it. It takes no lock."""
+        head = self.head()
+        self._check(head.snapshot, expect)
+        view = head.after(c for page in proposal.changes(head.snapshot, None) for c in page)
+        return self._unwritten(proposal, head.snapshot), view
+
+    def _unwritten(self, proposal: Proposal, head: Snapshot) -> Commit:
+        return Commit(
+            None,
+            head.version,
+            proposal.kind,
+            proposal.name,
+            proposal.message,
+            self.author,
+            datetime.now(UTC),
+            proposal.report,
+            head.lanes,
+            proposal.merged.id if proposal.merged else None,
+        )
+
+    def _check(self, head: Snapshot, expect: str | None) -> None:
+        if expect not in (None, head.version):
+            raise StaleWrite(
+                f"The branch {self.branch!r} is at {head.version}, not at {expect} as expected, "
+                "so nothing was written: read what has changed, and try again."
+            )
 
     def _snapshot(self, head: Commit | None) -> Snapshot:
         """While the head stands still its snapshot is kept, and with it what it has cached."""
         latest = self._latest
-        if latest.version != (head.id if head else EMPTY):
+        if latest.version != _version(head):
             latest = self._latest = Snapshot(self.store, head)
         return latest
 
@@ -113,28 +112,15 @@ def preview(view: View, rows: Iterable[AnyRow], options: Options) -> View:
         return view.after(change for page in Changes(batch, view, None) for change in page)
 
 
-def diff(old: View, new: View) -> list[Difference]:
-    """The slots whose values, or the ranks that they come from, differ between two views."""
-    keys = {key for page in new.snapshot.changed_since(old.snapshot) for key in page}
-    keys.update(old.overlay, new.overlay)
-    differences = []
-    for page in pages(sorted(key for key in keys if key[0] == SLOT), PAGE):
-        was, now = old.slots(page), new.slots(page)
-        for key in page:
-            before, after = was.get(key, ()), now.get(key, ())
-            if _essence(before) != _essence(after):
-                fact = (after or before)[0]
-                differences.append(Difference(fact.subject, fact.relation, before, after))
-    return differences
+def _version(commit: Commit | None) -> str | None:
+    return commit.id if commit else EMPTY
 
 
-def _essence(facts: tuple[Fact, ...]) -> list[object]:
-    return [(f.object.id if isinstance(f.object, Entity) else f.object, f.origin) for f in facts]
-
-
-def _author() -> str:
+def _user() -> str:
     try:
-        return getpass.getuser()
+        name = os.environ.get("FACTMEND_AUTHOR") or getpass.getuser()
     except (KeyError, OSError):
         # A container may run under a user id that has no name.
         return ""
+    # The environment may hold bytes that are not text.
+    return os.fsencode(name).decode(errors="replace")

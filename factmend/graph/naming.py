@@ -88,6 +88,9 @@ class Register(Generic[N]):
     def __getitem__(self, id: str) -> N:
         return self._now[id]
 
+    def __contains__(self, id: str) -> bool:
+        return id in self._now
+
     def put(self, named: N) -> None:
         self._now[named.id] = named
         for other in named.other_ids:

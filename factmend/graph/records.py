@@ -13,7 +13,7 @@ from factmend.graph.names import fold, unqualified
 from factmend.graph.rows import Op
 from factmend.graph.values import Kind, Literal
 
-ENTITY, RELATION, SLOT = "e", "r", "s"
+CHECK, ENTITY, RELATION, SLOT = "c", "e", "r", "s"
 SEPARATOR = "\x1f"
 EDITED = "edited"
 # So much of a value tells its slots from nearly all others, and an index key must be short.
@@ -102,7 +102,18 @@ class Slot:
         return {claim.value for claim in self.base + self.edits if claim.value[0] == ENTITY}
 
 
-State = Entity | Relation | Slot
+@dataclass(frozen=True, slots=True)
+class Check:
+    """A question, and the answers that it should get. With none, it should be unknown."""
+
+    question: str
+    expected: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return self.question
+
+
+State = Check | Entity | Relation | Slot
 EMPTY_SLOT = Slot()
 
 
@@ -122,6 +133,11 @@ def slot_parts(key: str) -> tuple[str, str]:
     """The keys of a slot's subject and relation."""
     subject_id, relation_id = key[1:].split(SEPARATOR)
     return ENTITY + subject_id, RELATION + relation_id
+
+
+def names_in(key: str, slot: Slot) -> set[str]:
+    """The keys of the entities and the relation that must exist wherever a slot does."""
+    return {*slot_parts(key), *slot.entities()} if slot else set()
 
 
 def literal_key(literal: Literal) -> str:
@@ -174,6 +190,8 @@ def encode(state: State | None) -> str:
         base = [(c.value, c.batch, c.source, c.note, c.commit) for c in state.base]
         edits = [(c.value, c.batch, c.source, c.note, c.commit, c.op) for c in state.edits]
         return _dump((base, edits))
+    if isinstance(state, Check):
+        return _dump((state.question, state.expected))
     named = (state.label, state.aliases, state.other_ids, state.named_by)
     if isinstance(state, Relation):
         return _dump((*named, state.many, state.question, state.statement))
@@ -190,6 +208,8 @@ def decode(key: str, text: str) -> State | None:
             tuple(Claim(c[0], c[1], c[2], c[3], None, c[4]) for c in base),
             tuple(Claim(c[0], c[1], c[2], c[3], Op(c[5]), c[4]) for c in edits),
         )
+    if key[0] == CHECK:
+        return Check(stored[0], tuple(stored[1]))
     label, aliases, other_ids, *rest = stored
     kind = Entity if key[0] == ENTITY else Relation
     return kind(key[1:], label, tuple(aliases), tuple(other_ids), *rest)

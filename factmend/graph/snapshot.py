@@ -17,6 +17,7 @@ class Snapshot:
 
     def __init__(self, store: Store, commit: Commit | None) -> None:
         self.store = store
+        self.commit = commit
         self.version = commit.id if commit and commit.id else EMPTY
         self.lanes = commit.lanes if commit else ()
         self._cache: dict[str, State | None] = {}

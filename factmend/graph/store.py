@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from factmend.errors import FactmendError
-from factmend.graph.commits import Commit, Lanes
+from factmend.graph.commits import Commit, Lanes, Tally
 from factmend.graph.records import Change, State
 
 MAIN = "main"
@@ -33,6 +33,18 @@ def still_busy(place: str) -> StoreError:
     )
 
 
+def no_branch(name: str) -> StoreError:
+    return StoreError(f"This graph has no branch {name!r}: make it first, or check its name.")
+
+
+class Ref(NamedTuple):
+    """A name for a commit: a branch's newest, or with no lane a tag's."""
+
+    name: str
+    lane: int | None
+    commit: Commit | None
+
+
 class Writer(Protocol):
     """The one writer of a branch. Nothing that it puts is seen until it publishes."""
 
@@ -44,16 +56,34 @@ class Writer(Protocol):
     def lanes(self) -> Lanes:
         """The version that it makes."""
 
+    @property
+    def tally(self) -> Tally:
+        """Of all that has been put."""
+
     def put(self, changes: Sequence[Change]) -> None:
         """Add records: each key once, and an entity or relation before any slot that uses it."""
 
     def publish(self, commit: Commit) -> None: ...
 
+    def rename(self, name: str) -> None:
+        """In place of a commit, give the branch a name that is free."""
+
 
 class Store(Protocol):
     """One named graph in one database. Every method may be called from any thread."""
 
-    def head(self, branch: str) -> Commit | None: ...
+    def ref(self, name: str) -> Ref | None:
+        """It is never stale. `main` is missing until something is written to it."""
+
+    def refs(self) -> list[Ref]: ...
+
+    def add_branch(self, name: str, start: Commit | None, lane: int | None = None) -> bool:
+        """False if the name is taken. The lane is by default above all that were ever used."""
+
+    def add_tag(self, name: str, commit: Commit) -> bool:
+        """False if the name is taken."""
+
+    def drop_tag(self, name: str) -> None: ...
 
     def commit(self, id: str) -> Commit | None: ...
 
@@ -78,6 +108,12 @@ class Store(Protocol):
         and their subjects are read too.
         """
 
+    def indexed(self, term: str) -> list[str]:
+        """The keys that were ever indexed under a name or an id, in any version."""
+
+    def revisions(self, lanes: Lanes, key: str, limit: int) -> list[tuple[Commit, State | None]]:
+        """A key's records up to a version, newest first, each with the commit that wrote it."""
+
     def slots_of(self, lanes: Lanes, subject_ids: Collection[str]) -> list[str]:
         """The keys of some subjects' slots that exist in a version."""
 
@@ -89,6 +125,9 @@ class Store(Protocol):
 
     def write(self, branch: str) -> AbstractContextManager[Writer]:
         """Wait for other writers. Leaving the context without publishing writes nothing."""
+
+    def faults(self) -> Iterator[str]:
+        """What is wrong with the store's own structures, where no other operation would show it."""
 
     def close(self) -> None: ...
 

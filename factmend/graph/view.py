@@ -139,6 +139,13 @@ class View:
             )
         return facts
 
+    def slot_names(self, key: str) -> tuple[Entity, Relation]:
+        """The subject and the relation of a slot that exists."""
+        subject, relation = map(self.read(parts := slot_parts(key)).get, parts)
+        assert isinstance(subject, Entity)
+        assert isinstance(relation, Relation)
+        return subject, relation
+
     def _facts(self, keys: Collection[str]) -> Iterator[Fact]:
         for facts in self.slots(keys).values():
             yield from facts

@@ -20,7 +20,7 @@ class GraphIndex:
     """The names of every version that it has been shown, from the cache file where possible."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._file = IndexFile(snapshot.store)
+        self._file = IndexFile(snapshot)
         self._unsaved_keys = 0
         if saved := self._file.read():
             self.names, commit = saved
@@ -63,4 +63,4 @@ class GraphIndex:
 
 def _length(snapshot: Snapshot) -> int:
     """How many commits lead to it."""
-    return sum(last for _, last in snapshot.lanes)
+    return snapshot.commit.generation if snapshot.commit else 0

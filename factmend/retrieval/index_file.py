@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from factmend.graph.commits import Commit
-from factmend.graph.store import MAIN_LANE, Store
+from factmend.graph.snapshot import Snapshot
 from factmend.retrieval.index import NameIndex
 
 FORMAT = 1
@@ -30,9 +30,9 @@ def cache_folder() -> Path:
 class IndexFile:
     """Neither reading nor writing fails: without the file, the index is built in memory."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        (first,) = store.commits(MAIN_LANE, 1)
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._store = snapshot.store
+        (first,) = snapshot.store.commits(snapshot.lanes[-1][0], 1)
         self._prefix = f"names{FORMAT}-{first.id}-"
         self._path: Path | None = None
 

@@ -39,12 +39,14 @@ def refusal(caplog):
 def test_the_package_exports_only_its_interface():
     assert sorted(factmend.__all__) == [
         *("Answer", "Commit", "EditSearch", "Fact", "FactmendError"),
-        *("Item", "KnowledgeBase", "Origin", "Prompt", "Reply", "Status", "connect"),
+        *("Item", "KnowledgeBase", "MergeConflict", "Origin", "Prompt", "Reply", "StaleWrite"),
+        *("Status", "connect"),
     ]
     assert [name for name in dir(factmend.KnowledgeBase) if name[0] != "_"] == [
-        *("apply", "ask", "ask_many", "at", "close", "diff", "edit"),
-        *("facts", "get", "head", "load", "log", "relation", "revert", "train"),
-        "train_detector",
+        *("add_checks", "apply", "ask", "ask_many", "at", "branch", "branches", "check", "checks"),
+        *("close", "delete_branch", "delete_tag", "diff", "edit", "facts", "get", "head"),
+        *("history", "load", "log", "merge", "relation", "remove_checks", "revert", "tag", "tags"),
+        *("train", "train_detector"),
     ]
 
 

@@ -73,5 +73,5 @@ def small_pages(monkeypatch):
     monkeypatch.setattr("factmend.graph.spool.RUN", 16)
     monkeypatch.setattr("factmend.graph.spool.BLOCK", 5)
     monkeypatch.setattr("factmend.graph.neo4j.writer.CHUNK", 25)
-    for module in ("changes", "history", "snapshot", "sqlite.store", "neo4j.store"):
+    for module in ("changes", "diff", "merging", "snapshot", "sqlite.store", "neo4j.store"):
         monkeypatch.setattr(f"factmend.graph.{module}.PAGE", 20)

@@ -73,8 +73,8 @@ def test_a_level_of_hops_both_ways_is_one_round_trip(neo4j_kb, monkeypatch):
     view = neo4j_kb._view()
     (owner,), core, search = view.relations(), entity(view, "Core"), entity(view, "search")
     server, trips = view.snapshot.store._server, []
-    query = server._query
-    monkeypatch.setattr(server, "_query", lambda *a: trips.append(a) or query(*a))
+    query = server._read
+    monkeypatch.setattr(server, "_read", lambda *a: trips.append(a) or query(*a))
     found = look_up([Lookup(view, core, owner, True), Lookup(view, search, owner)], 10)
     assert [len(facts) for facts, _, _ in found] == [2, 1]
     assert len(trips) == 1

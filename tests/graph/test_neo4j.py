@@ -29,12 +29,13 @@ def own_format(neo4j_kb, own_label, cypher, monkeypatch):
     cypher(
         f"CREATE (:{own_label} {{name: 'factmend', version: $version}})", version=len(MIGRATIONS)
     )
-    run = Server.on_leader
 
-    def redirected(self, query, **values):
-        return run(self, query.replace("(f:FactmendFormat", f"(f:{own_label}"), **values)
+    def redirected(run):
+        own = f"(f:{own_label}"
+        return lambda self, query, **v: run(self, query.replace("(f:FactmendFormat", own), **v)
 
-    monkeypatch.setattr(Server, "on_leader", redirected)
+    for name in ("on_leader", "read_fresh"):
+        monkeypatch.setattr(Server, name, redirected(getattr(Server, name)))
     return own_label
 
 

@@ -81,10 +81,17 @@ class Model:
             old, new, now = (getattr(model, rank) for model in (before, after, self))
             for slot in old.keys() | new.keys():
                 if old.get(slot) != new.get(slot):
-                    if now.pop(slot, None) not in (old.get(slot), new.get(slot)):
-                        raise Refused
+                    if now.get(slot) != new.get(slot):
+                        if said(now, slot) != said(old, slot):
+                            raise Refused
+                        continue
+                    now.pop(slot, None)
                     if slot in old:
                         now[slot] = set(old[slot])
+
+
+def said(rank, slot):
+    return {claim[:-1] for claim in rank.get(slot, ())}
 
 
 def drop(rank, slot, batch):

@@ -91,7 +91,7 @@ def test_a_revert_brings_back_the_names_that_its_facts_need(kb, triples):
 def test_reverting_a_declaration_says_that_the_relation_changed_kind(kb):
     kb.load(LEADER)
     revert = kb.revert(kb.relation("leader", many=True, aliases=["head"]))
-    assert revert.report.warnings == ["the relation 'leader' holds one value again"]
+    assert revert.report.warnings == ["the relation 'leader' now holds one value"]
     relation = next(kb.facts()).relation
     assert (relation.many, relation.aliases) == (False, ())
 

@@ -1,15 +1,14 @@
 """Views as the engine reads them: overlays, batched lookups, and several lanes."""
 
-import sqlite3
 from contextlib import closing
 
 import pytest
 
 from factmend.graph.batch import Options
-from factmend.graph.history import History, diff, preview
+from factmend.graph.diff import diff
+from factmend.graph.history import History, preview
 from factmend.graph.lookup import Lookup, look_up
-from factmend.graph.neo4j.addresses import Addresses
-from factmend.graph.opening import is_server, open_store
+from factmend.graph.opening import open_store
 from factmend.graph.records import Entity, Relation
 from factmend.loaders import read_records
 
@@ -87,15 +86,7 @@ def test_a_batch_of_lookups_in_different_overlays_is_one_store_call(
 def test_a_read_takes_the_nearest_lane_that_has_the_key(kb, history, target, request, triples):
     fork = kb.load(WORLD, name="x")
     # No call makes a branch, so the test writes one as the format describes it.
-    if is_server(target["target"]):
-        request.getfixturevalue("cypher")(
-            "CREATE (:FactmendBranch {address: $address, lane: 1, head: 0, commit: $commit})",
-            address=Addresses(target["graph"]).text("draft"),
-            commit=fork.encode(),
-        )
-    else:
-        with closing(sqlite3.connect(target["target"])) as db, db:
-            db.execute("INSERT INTO branches SELECT id, 'draft', 1, ? FROM graphs", (fork.id,))
+    kb.branch("draft")
     draft = History(history.store, "draft")
     drop = draft.commit(rows(*WORLD[:2]), Options(False, "x", replace=True))
     edit = draft.commit(rows(("A", "leader", "Di")), EDITS)

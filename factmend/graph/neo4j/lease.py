@@ -10,20 +10,24 @@ from typing import Any
 
 from factmend.graph.neo4j.addresses import Addresses
 from factmend.graph.neo4j.server import Server, Statement
-from factmend.graph.store import MAIN_LANE, WAIT_SECONDS, StoreError, still_busy
+from factmend.graph.store import MAIN, MAIN_LANE, WAIT_SECONDS, StoreError, no_branch, still_busy
 
 # How long a writer that was killed holds up the next.
 LEASE_SECONDS = 10.0
 
 # Setting a property takes the node's lock, and only what is read after that can be trusted.
 _TAKE = """
+SET b.lock = true
+WITH b WHERE b.address = $address
+WITH b, b.token IS NULL OR b.token = $token OR b.expires < timestamp() AS is_free
+SET b += CASE WHEN is_free THEN {token: $token, expires: timestamp() + $millis} ELSE {} END
+RETURN is_free, b.lane, b.commit, b.staged
+"""
+_MAIN = """
 MERGE (b:FactmendBranch {address: $address})
 ON CREATE SET b.graph = $graph, b.name = $branch, b.lane = $lane, b.head = 0
-SET b.lock = true
-WITH b WHERE b.token IS NULL OR b.token = $token OR b.expires < timestamp()
-SET b.token = $token, b.expires = timestamp() + $millis
-RETURN b.lane, b.commit, b.staged
 """
+_OTHER = "MATCH (b:FactmendBranch {address: $address}) WHERE b.lane IS NOT NULL"
 _IF_HELD = """
 MATCH (b:FactmendBranch {address: $address})
 SET b.lock = true
@@ -67,13 +71,16 @@ class Lease:
         deadline = time.monotonic() + WAIT_SECONDS
         values = self._values | {"graph": graph, "branch": branch, "lane": MAIN_LANE}
         pause = 0.01
-        while not (rows := self._server.on_leader(_TAKE, **values)):
+        take = (_MAIN if branch == MAIN else _OTHER) + _TAKE
+        while rows := self._server.on_leader(take, **values):
+            is_free, lane, head, staged = rows[0]
+            if is_free:
+                return lane, head, bool(staged)
             if time.monotonic() > deadline:
                 raise still_busy(f"the graph {graph!r}")
             time.sleep(random.uniform(0, pause))
             pause = min(2 * pause, 0.3)
-        lane, head, staged = rows[0]
-        return lane, head, bool(staged)
+        raise no_branch(branch)
 
     def _keep_alive(self) -> None:
         """The writer may sort for minutes without a word to the server."""

@@ -34,12 +34,13 @@ MIGRATIONS: list[tuple[str, ...]] = [
         "CREATE INDEX FactmendFact_slot IF NOT EXISTS "
         "FOR ()-[f:FACTMEND_FACT]-() ON (f.slot, f.until)",
     ),
+    (_unique("FactmendGraph", "address"),),
 ]
 
 
 def stored_version(server: Server) -> int:
     """The database's format, which is 0 before the first write."""
-    version = server.on_leader("MATCH (f:FactmendFormat) RETURN max(f.version)")[0][0] or 0
+    version = server.read_fresh("MATCH (f:FactmendFormat) RETURN max(f.version)")[0][0] or 0
     if version > len(MIGRATIONS):
         raise newer_format(server.place, version, len(MIGRATIONS))
     return int(version)

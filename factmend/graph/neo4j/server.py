@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlsplit
 
-from neo4j import GraphDatabase, ManagedTransaction, RoutingControl
+from neo4j import READ_ACCESS, WRITE_ACCESS, GraphDatabase, ManagedTransaction, RoutingControl
 from neo4j.exceptions import (
     AuthError,
     ConfigurationError,
@@ -19,6 +19,8 @@ from neo4j.exceptions import (
 from factmend.graph.store import StoreError
 
 Statement = tuple[str, dict[str, Any]]
+
+_ACCESS = {RoutingControl.READ: READ_ACCESS, RoutingControl.WRITE: WRITE_ACCESS}
 
 
 class Server:
@@ -53,10 +55,14 @@ class Server:
                 raise
 
     def read(self, cypher: str, **values: Any) -> list[Any]:
-        return self._query(cypher, values, RoutingControl.READ)
+        return self._read(cypher, values, RoutingControl.READ)
+
+    def read_fresh(self, cypher: str, **values: Any) -> list[Any]:
+        """From the leader: its bookmark then holds back any follower until it has caught up."""
+        return self._read(cypher, values, RoutingControl.WRITE)
 
     def on_leader(self, cypher: str, **values: Any) -> list[Any]:
-        """Write, or read what must not be stale."""
+        """Write, in a transaction that the driver may try again."""
         return self._query(cypher, values, RoutingControl.WRITE)
 
     def write_if(self, guard: Statement, statements: Sequence[Statement]) -> bool:
@@ -80,6 +86,22 @@ class Server:
         if not self._is_closed:
             self._is_closed = True
             self._driver.close()
+
+    def _read(self, cypher: str, values: dict[str, Any], routing: RoutingControl) -> list[Any]:
+        """An auto-commit query is one round trip, where a transaction that can retry is two."""
+        with self._plain_errors():
+            try:
+                with self._driver.session(
+                    database=self._database,
+                    default_access_mode=_ACCESS[routing],
+                    bookmark_manager=self._driver.execute_query_bookmark_manager,
+                    fetch_size=-1,
+                ) as session:
+                    return list(session.run(cypher, values))
+            except (DriverError, Neo4jError) as error:
+                if not error.is_retryable():
+                    raise
+        return self._query(cypher, values, routing)
 
     def _query(self, cypher: str, values: dict[str, Any], routing: RoutingControl) -> list[Any]:
         with self._plain_errors():

@@ -7,11 +7,13 @@ from typing import Any
 
 from factmend.graph.commits import Commit, Lanes
 from factmend.graph.neo4j.addresses import DIGEST, END, Addresses, position
+from factmend.graph.neo4j.inspection import faults
 from factmend.graph.neo4j.migrations import MIGRATIONS, migrate, stored_version
+from factmend.graph.neo4j.refs import Refs
 from factmend.graph.neo4j.server import Server
-from factmend.graph.neo4j.writer import Neo4jWriter
+from factmend.graph.neo4j.writer import Neo4jWriter, published_commit
 from factmend.graph.records import ENTITY, SLOT, State, decode
-from factmend.graph.store import NO_LIMIT, PAGE
+from factmend.graph.store import NO_LIMIT, PAGE, Ref
 
 
 def _newest(address: str, record: str) -> str:
@@ -74,6 +76,23 @@ MATCH (t:FactmendTerm) USING INDEX SEEK t:FactmendTerm(address) WHERE t.address 
 WITH DISTINCT t.target AS address {_newest("address", "r")}
 RETURN collect({_ROW})
 """
+INDEXED = """
+MATCH (t:FactmendTerm) USING INDEX SEEK t:FactmendTerm(address) WHERE t.address STARTS WITH $term
+CALL (t) {
+    MATCH (r:FactmendRecord) USING INDEX SEEK r:FactmendRecord(address)
+    WHERE r.address STARTS WITH t.target AND r.key IS NOT NULL
+    RETURN r.key AS key LIMIT 1
+}
+RETURN key
+"""
+REVISIONS = f"""
+MATCH (r:FactmendRecord) USING INDEX SEEK r:FactmendRecord(address)
+WHERE r.address > $first AND r.address <= $last
+WITH r ORDER BY r.address DESC LIMIT $limit
+MATCH (c:FactmendCommit {{position: left(r.position, {DIGEST + len(position(0, 0))})}})
+USING INDEX SEEK c:FactmendCommit(position)
+RETURN c.body, r.state ORDER BY r.address DESC
+"""
 
 
 def _range(label: str, index: str, column: str, order: str = "") -> str:
@@ -89,6 +108,7 @@ class Neo4jStore:
     def __init__(self, url: str, graph: str, database: str | None, auth: Any) -> None:
         self._server = Server(url, database, auth)
         self._addresses = Addresses(graph)
+        self._refs = Refs(self._server, self._addresses)
         try:
             if 0 < stored_version(self._server) < len(MIGRATIONS):
                 migrate(self._server)
@@ -96,12 +116,26 @@ class Neo4jStore:
             self._server.close()
             raise
 
-    def head(self, branch: str) -> Commit | None:
-        cypher = "MATCH (b:FactmendBranch {address: $address}) RETURN b.commit"
-        return self._one_commit(cypher, branch)
+    def ref(self, name: str) -> Ref | None:
+        return self._refs.one(name)
+
+    def refs(self) -> list[Ref]:
+        return self._refs.all()
+
+    def add_branch(self, name: str, start: Commit | None, lane: int | None = None) -> bool:
+        migrate(self._server)
+        return self._refs.add_branch(name, start, lane)
+
+    def add_tag(self, name: str, commit: Commit) -> bool:
+        migrate(self._server)
+        return self._refs.add_tag(name, commit)
+
+    def drop_tag(self, name: str) -> None:
+        migrate(self._server)
+        self._refs.drop_tag(name)
 
     def commit(self, id: str) -> Commit | None:
-        return self._one_commit("MATCH (c:FactmendCommit {address: $address}) RETURN c.body", id)
+        return published_commit(self._server, self._addresses, id)
 
     def commits(
         self, lane: int, last: int, *, limit: int | None = None, name: str | None = None
@@ -140,6 +174,17 @@ class Neo4jStore:
         slots = {self._addresses.key(key): key for key in states if key[0] == SLOT}
         return states, {starts[at]: [slots.get(a, "") for a in found] for at, found in listed}
 
+    def indexed(self, term: str) -> list[str]:
+        return [key for (key,) in self._server.read(INDEXED, term=self._addresses.term(term))]
+
+    def revisions(self, lanes: Lanes, key: str, limit: int) -> list[tuple[Commit, State | None]]:
+        rows: list[Any] = []
+        address = self._addresses.key(key)
+        for lane, number in lanes:
+            first, last = (address + position(lane, n) for n in (0, number))
+            rows += self._server.read(REVISIONS, first=first, last=last, limit=limit - len(rows))
+        return [(Commit.decode(body), decode(key, state)) for body, state in rows]
+
     def slots_of(self, lanes: Lanes, subject_ids: Collection[str]) -> list[str]:
         starts = [self._addresses.key(SLOT + id) for id in subject_ids]
         (result,) = self._server.read(SLOTS_OF, starts=starts, lanes=lane_bounds(lanes))
@@ -174,13 +219,11 @@ class Neo4jStore:
             writer.clear_staged()
             yield writer
 
+    def faults(self) -> Iterator[str]:
+        return faults(self._server, self._addresses)
+
     def close(self) -> None:
         self._server.close()
-
-    def _one_commit(self, cypher: str, name: str) -> Commit | None:
-        # From the leader: its bookmark then holds back any follower until it has that commit.
-        rows = self._server.on_leader(cypher, address=self._addresses.text(name))
-        return Commit.decode(rows[0][0]) if rows and rows[0][0] else None
 
     def _states(self, cypher: str, lanes: Lanes, addresses: list[str]) -> dict[str, State]:
         if not lanes or not addresses:

@@ -1,24 +1,20 @@
 """Stage, then publish. Even one Neo4j transaction is not seen all at once, so records are written
 above the head, where no reader looks, and a last small transaction moves the head."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 
-from factmend.graph.commits import Commit, Lanes
-from factmend.graph.neo4j.addresses import END, Addresses, digest, position
+from factmend.graph.commits import Commit, Lanes, Tally
+from factmend.graph.neo4j.addresses import END, Addresses, position
 from factmend.graph.neo4j.lease import Lease
 from factmend.graph.neo4j.picture import Picture
-from factmend.graph.neo4j.server import Server, Statement
-from factmend.graph.records import Change, Slot, State, decode, encode, new_terms
+from factmend.graph.neo4j.server import Server
+from factmend.graph.neo4j.staging import record_statements
+from factmend.graph.records import Change, State, decode, encode
 from factmend.graph.store import MAIN_LANE, StoreError, next_lanes
 
 CHUNK = 2000
 
-_PUT_RECORDS = "UNWIND $rows AS row CREATE (r:FactmendRecord) SET r = row"
-_PUT_TERMS = """
-UNWIND $rows AS row
-MERGE (t:FactmendTerm {address: row.address}) ON CREATE SET t.target = row.target
-"""
 _PUT_COMMIT = "CREATE (c:FactmendCommit) SET c = $commit"
 _STAGED = """
 MATCH (r:FactmendRecord) USING INDEX SEEK r:FactmendRecord(position)
@@ -35,6 +31,12 @@ _SETTLE = """
 MATCH (b:FactmendBranch {address: $branch}) SET b.lock = true
 WITH b MATCH (c:FactmendCommit {address: $commit}) RETURN true
 """
+
+
+def published_commit(server: Server, addresses: Addresses, id: str) -> Commit | None:
+    cypher = "MATCH (c:FactmendCommit {address: $address}) RETURN c.body"
+    rows = server.read_fresh(cypher, address=addresses.text(id))
+    return Commit.decode(rows[0][0]) if rows and rows[0][0] else None
 
 
 class Neo4jWriter:
@@ -57,12 +59,15 @@ class Neo4jWriter:
         self._picture = None
         if lane == MAIN_LANE:
             self._picture = Picture(addresses, number, lambda keys: read(head_lanes, keys))
-        self._pending: list[Change] = []
+        self.tally = Tally()
+        self._pending: list[tuple[Change, str]] = []
         self._has_staged = self._lease.found_staged
         self._is_published = False
 
     def put(self, changes: Sequence[Change]) -> None:
-        self._pending += changes
+        encoded = [(change, encode(change.after)) for change in changes]
+        self.tally.add((change.key, state) for change, state in encoded)
+        self._pending += encoded
         while len(self._pending) >= CHUNK:
             self._stage()
 
@@ -85,6 +90,10 @@ class Neo4jWriter:
             # The reply may have been lost after the transaction went through.
             if not self._was_published(commit, address, error):
                 raise
+        self._is_published = True
+
+    def rename(self, name: str) -> None:
+        self._lease.write([], name=name, address=self._addresses.text(name), token=None)
         self._is_published = True
 
     def clear_staged(self) -> None:
@@ -113,32 +122,11 @@ class Neo4jWriter:
 
     def _stage(self) -> None:
         chunk, self._pending = self._pending[:CHUNK], self._pending[CHUNK:]
-        statements = list(self._records(chunk))
+        statements = list(record_statements(self._addresses, *self.lanes[0], chunk))
         if self._picture:
-            statements += self._picture.draw(chunk)
+            statements += self._picture.draw([change for change, _ in chunk])
         self._has_staged = True
         self._lease.write(statements, staged=True)
-
-    def _records(self, changes: list[Change]) -> Iterator[Statement]:
-        addresses, suffix = self._addresses, position(*self.lanes[0])
-        records, terms = [], []
-        for change in changes:
-            key, _, state = change
-            address = addresses.key(key)
-            record: dict[str, object] = {
-                "address": address + suffix,
-                "position": self._position + key[0] + digest(key),
-                "key": key,
-                "state": encode(state),
-            }
-            if isinstance(state, Slot):
-                record["names"] = sorted(map(addresses.key, state.entities()))
-            records.append(record)
-            for term in new_terms(change):
-                terms.append({"address": addresses.term(term, key), "target": address})
-        yield _PUT_RECORDS, {"rows": records}
-        if terms:
-            yield _PUT_TERMS, {"rows": terms}
 
     def _was_published(self, commit: Commit, address: str, cause: StoreError) -> bool:
         try:

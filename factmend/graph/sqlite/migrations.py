@@ -26,6 +26,13 @@ MIGRATIONS: list[tuple[str, ...]] = [
             graph INTEGER NOT NULL, term TEXT NOT NULL, key TEXT NOT NULL,
             PRIMARY KEY (graph, term, key)) WITHOUT ROWID""",
     ),
+    (
+        """CREATE TABLE refs (
+            graph INTEGER NOT NULL, name TEXT NOT NULL, lane INTEGER, head TEXT,
+            PRIMARY KEY (graph, name), UNIQUE (graph, lane))""",
+        "INSERT INTO refs SELECT graph, name, lane, head FROM branches",
+        "DROP TABLE branches",
+    ),
 ]
 
 

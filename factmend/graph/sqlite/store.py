@@ -1,16 +1,17 @@
 """The store's operations in SQL."""
 
 import json
-import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from factmend.graph.commits import Commit, Lanes
-from factmend.graph.records import SLOT, Change, Slot, State, decode, encode, new_terms, slot_parts
+from factmend.graph.records import SLOT, Slot, State, decode, slot_parts
 from factmend.graph.sqlite.database import Database
-from factmend.graph.store import MAIN_LANE, NO_LIMIT, PAGE, next_lanes
+from factmend.graph.sqlite.inspection import faults
+from factmend.graph.sqlite.writer import SqliteWriter, graph_id
+from factmend.graph.store import MAIN_LANE, NO_LIMIT, PAGE, Ref
 
 _GRAPH = "graph = (SELECT id FROM graphs WHERE name = :graph)"
 
@@ -32,19 +33,59 @@ LIST = f"""
 SELECT key FROM terms WHERE {_GRAPH} AND term >= :start AND term < :end
 ORDER BY term, key LIMIT :limit
 """
+# A commit's report may be long, so one that the caller knows is not read again.
+REFS = f"""
+SELECT refs.name, refs.lane, CASE WHEN head = :known THEN '' ELSE (
+    SELECT body FROM commits WHERE {_GRAPH} AND id = head
+) END FROM refs WHERE {_GRAPH}
+"""
+_ADD_REF = """
+INSERT OR IGNORE INTO refs
+VALUES ((SELECT id FROM graphs WHERE name = :graph), :name, {lane}, :head)
+"""
+REVISIONS = f"""
+SELECT (
+    SELECT body FROM commits WHERE {_GRAPH} AND lane = :lane AND commits.number = records.number
+), state FROM records WHERE {_GRAPH} AND key = :key AND lane = :lane AND number <= :last
+ORDER BY number DESC LIMIT :limit
+"""
 
 
 class SqliteStore:
     def __init__(self, path: Path, graph: str) -> None:
         self._database = Database(path)
         self._graph = graph
+        self._refs: dict[str, Ref] = {}
 
-    def head(self, branch: str) -> Commit | None:
-        head = f"SELECT head FROM branches WHERE {_GRAPH} AND name = :branch"
-        return self._one_commit(f"({head})", branch=branch)
+    def ref(self, name: str) -> Ref | None:
+        known = self._refs.get(name)
+        id = known.commit.id if known and known.commit else None
+        for _, lane, body in self._query(REFS + "AND refs.name = :name", name=name, known=id):
+            commit = known.commit if known and body == "" else body and Commit.decode(body)
+            ref = self._refs[name] = Ref(name, lane, commit)
+            return ref
+        return None
+
+    def refs(self) -> list[Ref]:
+        rows = self._query(REFS, known=None)
+        return [Ref(name, lane, body and Commit.decode(body)) for name, lane, body in rows]
+
+    def add_branch(self, name: str, start: Commit | None, lane: int | None = None) -> bool:
+        free = f"(SELECT coalesce(max(lane), {MAIN_LANE}) + 1 FROM refs WHERE {_GRAPH})"
+        sql = _ADD_REF.format(lane=f"coalesce(:lane, {free})")
+        return self._change(sql, name=name, lane=lane, head=start.id if start else None)
+
+    def add_tag(self, name: str, commit: Commit) -> bool:
+        return self._change(_ADD_REF.format(lane="NULL"), name=name, head=commit.id)
+
+    def drop_tag(self, name: str) -> None:
+        self._change(
+            f"DELETE FROM refs WHERE {_GRAPH} AND name = :name AND lane IS NULL", name=name
+        )
 
     def commit(self, id: str) -> Commit | None:
-        return self._one_commit(":id", id=id)
+        rows = self._query(f"SELECT body FROM commits WHERE {_GRAPH} AND id = :id", id=id)
+        return Commit.decode(rows[0][0]) if rows else None
 
     def commits(
         self, lane: int, last: int, *, limit: int | None = None, name: str | None = None
@@ -87,6 +128,16 @@ class SqliteStore:
         listed = {t: [key if key in states else "" for key in found] for t, found in listed.items()}
         return states | self.read(lanes, keys, follow=True), listed
 
+    def indexed(self, term: str) -> list[str]:
+        rows = self._query(f"SELECT key FROM terms WHERE {_GRAPH} AND term = :term", term=term)
+        return [key for (key,) in rows]
+
+    def revisions(self, lanes: Lanes, key: str, limit: int) -> list[tuple[Commit, State | None]]:
+        rows: list[Any] = []
+        for lane, last in lanes:
+            rows += self._query(REVISIONS, key=key, lane=lane, last=last, limit=limit - len(rows))
+        return [(Commit.decode(body), decode(key, state)) for body, state in rows]
+
     def slots_of(self, lanes: Lanes, subject_ids: Collection[str]) -> list[str]:
         exists: dict[str, bool] = {}
         starts = _array([SLOT + id for id in subject_ids])
@@ -123,17 +174,23 @@ class SqliteStore:
             number, key = rows[-1]
 
     @contextmanager
-    def write(self, branch: str) -> Iterator["_Writer"]:
+    def write(self, branch: str) -> Iterator[SqliteWriter]:
         with self._database.transaction() as db:
-            yield _Writer(db, self._graph, branch)
+            yield SqliteWriter(db, self._graph, branch)
+
+    def faults(self) -> Iterator[str]:
+        return faults(self._database, self._graph)
 
     def close(self) -> None:
         self._database.close()
 
-    def _one_commit(self, id_expression: str, **values: str) -> Commit | None:
-        sql = f"SELECT body FROM commits WHERE {_GRAPH} AND id = {id_expression}"
-        rows = self._query(sql, **values)
-        return Commit.decode(rows[0][0]) if rows else None
+    def _change(self, sql: str, **values: object) -> bool:
+        """Whether the statement changed a row."""
+        with self._database.transaction() as db:
+            graph_id(db, self._graph)
+            count = db.execute(sql, values | {"graph": self._graph}).rowcount
+            db.execute("COMMIT")
+        return count > 0
 
     def _read(self, lanes: Lanes, keys: Collection[str]) -> dict[str, State]:
         states = {}
@@ -152,50 +209,6 @@ class SqliteStore:
             return []
         with self._database.connection() as db:
             return db.execute(sql, values | {"graph": self._graph}).fetchall()
-
-
-class _Writer:
-    """One transaction, which also makes the graph if it is new."""
-
-    def __init__(self, db: sqlite3.Connection, graph: str, branch: str) -> None:
-        self._db = db
-        self._branch = branch
-        db.execute("INSERT OR IGNORE INTO graphs (name) VALUES (?)", (graph,))
-        (self._graph,) = db.execute("SELECT id FROM graphs WHERE name = ?", (graph,)).fetchone()
-        db.execute(
-            "INSERT OR IGNORE INTO branches VALUES (?, ?, ?, NULL)",
-            (self._graph, branch, MAIN_LANE),
-        )
-        lane, body = db.execute(
-            "SELECT b.lane, c.body FROM branches AS b "
-            "LEFT JOIN commits AS c ON c.graph = b.graph AND c.id = b.head "
-            "WHERE b.graph = ? AND b.name = ?",
-            (self._graph, branch),
-        ).fetchone()
-        self.head = Commit.decode(body) if body else None
-        self.lanes = next_lanes(lane, self.head)
-
-    def put(self, changes: Sequence[Change]) -> None:
-        graph, (lane, number) = self._graph, self.lanes[0]
-        self._db.executemany(
-            "INSERT INTO records VALUES (?, ?, ?, ?, ?)",
-            [(graph, change.key, lane, number, encode(change.after)) for change in changes],
-        )
-        self._db.executemany(
-            "INSERT OR IGNORE INTO terms VALUES (?, ?, ?)",
-            [(graph, term, change.key) for change in changes for term in new_terms(change)],
-        )
-
-    def publish(self, commit: Commit) -> None:
-        self._db.execute(
-            "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?)",
-            (self._graph, commit.id, *self.lanes[0], commit.name, commit.encode()),
-        )
-        self._db.execute(
-            "UPDATE branches SET head = ? WHERE graph = ? AND name = ?",
-            (commit.id, self._graph, self._branch),
-        )
-        self._db.execute("COMMIT")
 
 
 def _past(prefix: str) -> str:

@@ -150,8 +150,8 @@ def test_on_neo4j_a_batch_makes_one_round_trip_a_level(neo4j_server, monkeypatch
         kb.load([(f"Person {n}", "manager", f"Person {n + 1}") for n in range(900)])
         kb.ask("Who is the manager of Person 0?")
         server, trips = kb._history.store._server, []
-        query = server._query
-        monkeypatch.setattr(server, "_query", lambda *a: trips.append(a) or query(*a))
+        query = server._read
+        monkeypatch.setattr(server, "_read", lambda *a: trips.append(a) or query(*a))
 
         def count(levels, people):
             trips.clear()

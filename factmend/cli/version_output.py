@@ -1,0 +1,181 @@
+"""Commits, diffs, revisions and conflicts, as lines for people or as JSON for programs."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from factmend.cli.output import fact_json, print_json, print_lines
+from factmend.graph.commits import Commit
+from factmend.graph.conflicts import Conflict
+from factmend.graph.differences import Diff, Difference, details, listed
+from factmend.graph.facts import Fact, Origin
+from factmend.graph.revisions import Revision
+
+
+def print_commit(commit: Commit, as_json: bool, is_dry_run: bool = False) -> None:
+    if as_json:
+        print_json(commit_json(commit))
+    else:
+        print_lines(commit_lines(commit, is_dry_run))
+
+
+def commit_lines(commit: Commit, is_dry_run: bool = False) -> Iterator[str]:
+    report = commit.report
+    if is_dry_run:
+        yield f"Dry run, so nothing was written: {report.counts()}"
+    else:
+        yield f"{f'Commit {commit.id}' if commit else 'Nothing to commit'}: {_summary(commit)}"
+    if report.new_entities:
+        yield f"  New entities: {report.new_entities:,}"
+    lists = {
+        "New relations": [name for name in report.new_relations if name not in report.inferred],
+        "Inferred to hold one value": [n for n, kind in report.inferred.items() if kind == "one"],
+        "Inferred to hold many": [n for n, kind in report.inferred.items() if kind == "many"],
+        "Ignored columns": report.ignored_columns,
+    }
+    yield from (f"  {title}: {', '.join(names)}" for title, names in lists.items() if names)
+    if report.hidden:
+        yield f"  Slots where an edit hides what was loaded: {report.hidden:,}"
+    yield from (f"  An edit hides a changed fact: {edit}" for edit in report.hiding)
+    yield from (f"  An edit is no longer needed: {edit}" for edit in report.unneeded)
+    if report.more_stale_edits:
+        yield f"  Further such edits: {report.more_stale_edits:,}"
+    if report.conflicts:
+        yield f"  Slots in conflict: {report.conflicts:,}"
+    yield from (f"  Warning: {warning}" for warning in report.warnings)
+    if report.more_warnings:
+        yield f"  Further warnings: {report.more_warnings:,}"
+    if commit.diff is not None:
+        yield from diff_lines(commit.diff) if is_dry_run else _answer_lines(commit.diff)
+
+
+def log_line(commit: Commit) -> str:
+    what = " ".join(filter(None, [commit.kind, commit.name or commit.merged]))
+    return _signed(commit, f"{what} ({_summary(commit)})")
+
+
+def diff_lines(diff: Diff) -> Iterator[str]:
+    yield from map(_difference_line, diff)
+    yield from map(str, diff.definitions)
+    yield from _answer_lines(diff)
+
+
+def revision_lines(revision: Revision) -> Iterator[str]:
+    yield _signed(revision.commit, revision.commit.kind)
+    yield f"    {revision}"
+    said = {
+        "hidden": listed(revision.hidden) if revision.hidden else "",
+        "source": revision.source,
+        "note": revision.note,
+    }
+    yield from (f"    {title}: {text}" for title, text in said.items() if text)
+
+
+def conflict_lines(conflict: Conflict) -> Iterator[str]:
+    yield f"Conflict {conflict.id} in {conflict.name}"
+    for title, side in _sides(conflict).items():
+        sources = listed(dict.fromkeys(f.source for f in side if isinstance(f, Fact) and f.source))
+        is_sourced = any(isinstance(fact, Fact) and fact.source for fact in side)
+        yield f"    {title + ':':8}{listed(side)}{f'  [{sources}]' if is_sourced else ''}"
+
+
+def commit_json(commit: Commit) -> dict[str, Any]:
+    shown = ("id", "parent", "merged", "kind", "name", "message", "author")
+    document = {name: getattr(commit, name) for name in shown}
+    document |= {"time": commit.time.isoformat(), "report": asdict(commit.report)}
+    return document if commit.diff is None else document | {"diff": list(diff_json(commit.diff))}
+
+
+def diff_json(diff: Diff) -> Iterator[dict[str, Any]]:
+    yield from map(_difference_json, diff)
+    for changed in diff.definitions:
+        yield {
+            "kind": changed.kind,
+            "name": str(changed.after or changed.before),
+            "before": details(changed.before) or None,
+            "after": details(changed.after) or None,
+        }
+    for answer in diff.answers or ():
+        shown = ("question", "expected", "before", "after", "passed", "passes")
+        document = {"kind": "answer"} | {name: getattr(answer, name) for name in shown}
+        yield document | {"through": list(map(_difference_json, answer.through))}
+
+
+def revision_json(revision: Revision) -> dict[str, Any]:
+    return {
+        "commit": commit_json(revision.commit),
+        "subject": revision.subject.label,
+        "relation": revision.relation.label,
+        **{
+            name: list(map(fact_json, getattr(revision, name)))
+            for name in ("before", "after", "hidden")
+        },
+        "source": revision.source,
+        "note": revision.note,
+    }
+
+
+def conflict_json(conflict: Conflict) -> dict[str, Any]:
+    return {
+        "id": conflict.id,
+        "kind": conflict.kind,
+        "name": conflict.name,
+        "subject": conflict.subject and conflict.subject.label,
+        "relation": conflict.relation and conflict.relation.label,
+        **{
+            title: [fact_json(held) if isinstance(held, Fact) else held for held in side]
+            for title, side in _sides(conflict).items()
+        },
+    }
+
+
+def _sides(conflict: Conflict) -> dict[str, tuple[Fact | str, ...]]:
+    return {"base": conflict.base, "ours": conflict.ours, "theirs": conflict.theirs}
+
+
+def _difference_line(difference: Difference) -> str:
+    """Where the values are the same, it says what does differ."""
+    if listed(difference.before) != listed(difference.after):
+        return str(difference)
+    was, now = (
+        sum(fact.origin is Origin.EDIT for fact in facts)
+        for facts in (difference.before, difference.after)
+    )
+    why = "now an edit" if now > was else "no longer an edit" if now < was else "a namesake"
+    return f"{difference}  [{why if difference.after else 'emptied by edits on one side only'}]"
+
+
+def _difference_json(difference: Difference) -> dict[str, Any]:
+    return {
+        "kind": "slot",
+        "subject": difference.subject.label,
+        "relation": difference.relation.label,
+        "before": list(map(fact_json, difference.before)),
+        "after": list(map(fact_json, difference.after)),
+    }
+
+
+def _answer_lines(diff: Diff) -> Iterator[str]:
+    if diff.answers is None:
+        return
+    yield f"Checks whose answers change: {len(diff.answers):,}"
+    for answer in diff.answers:
+        yield f"  {answer}"
+        for slot in answer.through:
+            causes = (f"{f.commit or ''} {f.source}".strip() for f in slot.after)
+            cause = ", ".join(dict.fromkeys(filter(None, causes)))
+            yield f"      through {slot}{f'  [{cause}]' if cause else ''}"
+
+
+def _signed(commit: Commit, what: str) -> str:
+    time = f"{commit.time.astimezone():%Y-%m-%d %H:%M}"
+    return "  ".join(filter(None, [commit.id, time, commit.author, what, commit.message]))
+
+
+def _summary(commit: Commit) -> str:
+    """A declaration touches no facts, so its counts would read as if nothing had happened."""
+    if commit.kind == "relation":
+        return "declared" if commit else "already so declared"
+    if commit.kind == "merge" and not commit:
+        return "already merged"
+    return commit.report.counts()

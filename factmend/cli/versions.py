@@ -1,0 +1,223 @@
+"""The commands of version control."""
+
+from typing import Annotated
+
+from typer import Argument, BadParameter, Exit, Option
+
+from factmend.cli import output, version_output
+from factmend.cli.options import (
+    At,
+    Branch,
+    Checks,
+    Database,
+    Db,
+    DryRun,
+    Expect,
+    Graph,
+    Json,
+    Llm,
+    Message,
+    at_version,
+    existing,
+    llm_if,
+    writing_options,
+)
+from factmend.graph.conflicts import MergeConflict
+from factmend.graph.store import MAIN
+from factmend.graph.three_way import Side
+
+Named = Annotated[str, Argument(help="A label, an alias or an id.")]
+Limit = Annotated[int | None, Option("--limit", "-n", help="Only the newest so many.")]
+Delete = Annotated[bool, Option("--delete", help="Free the name. The commits stay.")]
+Start = Annotated[str | None, Argument(help="A commit, tag or branch. By default the newest.")]
+Chosen = Annotated[
+    list[str] | None, Option(metavar="ID", help="Settle one conflict so. May be repeated.")
+]
+
+
+def log(
+    db: Db,
+    limit: Limit = None,
+    at: At = None,
+    branch: Branch = MAIN,
+    graph: Graph = "default",
+    database: Database = None,
+    json: Json = False,
+) -> None:
+    """List the commits, newest first."""
+    with existing(db, graph, database, branch) as kb:
+        commits = at_version(kb, at).log(limit)
+    if json:
+        output.print_json_list(map(version_output.commit_json, commits))
+    else:
+        output.print_lines(map(version_output.log_line, commits))
+
+
+def history(
+    subject: Named,
+    relation: Named,
+    db: Db,
+    limit: Limit = None,
+    at: At = None,
+    branch: Branch = MAIN,
+    graph: Graph = "default",
+    database: Database = None,
+    json: Json = False,
+) -> None:
+    """Show who changed one slot, when, why and from which source."""
+    with existing(db, graph, database, branch) as kb:
+        revisions = at_version(kb, at).history(subject, relation, limit)
+    if json:
+        output.print_json_list(map(version_output.revision_json, revisions))
+    else:
+        output.print_lines(line for r in revisions for line in version_output.revision_lines(r))
+    if not revisions and limit != 0:
+        output.print_note(f"No commit has touched ({subject}, {relation}): check both names.")
+
+
+def diff(
+    old: Annotated[str, Argument(help="A commit, tag or branch, or 'empty'.")],
+    db: Db,
+    new: Start = None,
+    checks: Checks = False,
+    llm: Llm = None,
+    branch: Branch = MAIN,
+    graph: Graph = "default",
+    database: Database = None,
+    json: Json = False,
+) -> None:
+    """List the slots, entities, relations and checks that differ between two versions."""
+    with existing(db, graph, database, branch, llm=llm_if(checks, llm)) as kb:
+        found = kb.diff(old, new, checks=checks)
+    if json:
+        output.print_json_list(version_output.diff_json(found))
+    else:
+        output.print_lines(version_output.diff_lines(found))
+    if not found:
+        output.print_note("No facts differ between the two versions.")
+
+
+def revert(
+    commit: Annotated[str, Argument(help="Its id, as the log shows it.")],
+    db: Db,
+    message: Message = "",
+    expect: Expect = None,
+    dry_run: DryRun = False,
+    checks: Checks = False,
+    llm: Llm = None,
+    branch: Branch = MAIN,
+    graph: Graph = "default",
+    database: Database = None,
+    json: Json = False,
+) -> None:
+    """Undo a commit with a new one."""
+    with existing(db, graph, database, branch, llm=llm_if(checks, llm)) as kb:
+        try:
+            done = kb.revert(commit, **writing_options(message, expect, dry_run, checks))
+        except MergeConflict as error:
+            raise _refused(error, str(error), json) from None
+    version_output.print_commit(done, json, dry_run)
+
+
+def merge(
+    source: Annotated[str, Argument(help="The branch, tag or commit to take in.")],
+    db: Db,
+    strategy: Annotated[Side | None, Option(help="How to settle all other conflicts.")] = None,
+    ours: Chosen = None,
+    theirs: Chosen = None,
+    both: Chosen = None,
+    message: Message = "",
+    expect: Expect = None,
+    dry_run: DryRun = False,
+    checks: Checks = False,
+    llm: Llm = None,
+    branch: Branch = MAIN,
+    graph: Graph = "default",
+    database: Database = None,
+    json: Json = False,
+) -> None:
+    """Take in what another branch has changed. A conflict is listed, and nothing is written."""
+    sides: dict[Side, list[str] | None] = {"ours": ours, "theirs": theirs, "both": both}
+    chosen = {(id, side) for side, ids in sides.items() for id in ids or ()}
+    if len(resolve := dict(chosen)) < len(chosen):
+        raise BadParameter("a conflict is given for two sides")
+    how = writing_options(message, expect, dry_run, checks)
+    with existing(db, graph, database, branch, llm=llm_if(checks, llm)) as kb:
+        try:
+            done = kb.merge(source, strategy=strategy, resolve=resolve, **how)
+        except MergeConflict as error:
+            problem = (
+                f"{source!r} was not merged. Conflicts: {len(error.conflicts):,}. Settle each "
+                "with --ours ID or --theirs ID, or all with --strategy."
+            )
+            raise _refused(error, problem, json) from None
+    version_output.print_commit(done, json, dry_run)
+
+
+def branch(
+    db: Db,
+    name: Annotated[str | None, Argument(help="With none, the branches are listed.")] = None,
+    start: Start = None,
+    delete: Delete = False,
+    branch: Branch = MAIN,
+    graph: Graph = "default",
+    database: Database = None,
+    json: Json = False,
+) -> None:
+    """List the branches, start one, or delete one. Work on one with --branch."""
+    _check_deletion(delete, name, start)
+    with existing(db, graph, database, MAIN if delete or name in (None, branch) else branch) as kb:
+        if name is None:
+            _print_refs(kb.branches(), json)
+        elif delete:
+            _print_ref("Deleted the branch", name, kb.delete_branch(name), json)
+        else:
+            _print_ref("Branch", name, kb.branch(name, start).head, json)
+
+
+def tag(
+    db: Db,
+    name: Annotated[str | None, Argument(help="With none, the tags are listed.")] = None,
+    version: Start = None,
+    delete: Delete = False,
+    branch: Branch = MAIN,
+    graph: Graph = "default",
+    database: Database = None,
+    json: Json = False,
+) -> None:
+    """List the tags, name a version for good, or delete a tag."""
+    _check_deletion(delete, name, version)
+    with existing(db, graph, database, branch) as kb:
+        if name is None:
+            _print_refs(kb.tags(), json)
+        elif delete:
+            _print_ref("Deleted the tag", name, kb.delete_tag(name), json)
+        else:
+            _print_ref("Tag", name, kb.tag(name, version), json)
+
+
+def _refused(error: MergeConflict, problem: str, as_json: bool) -> Exit:
+    if not as_json:
+        output.print_lines(x for c in error.conflicts for x in version_output.conflict_lines(c))
+    conflicts = list(map(version_output.conflict_json, error.conflicts))
+    output.print_error(problem, as_json=as_json, conflicts=conflicts)
+    return Exit(1)
+
+
+def _check_deletion(delete: bool, name: str | None, version: str | None) -> None:
+    if delete and (name is None or version is not None):
+        raise BadParameter("--delete takes a name, and no version")
+
+
+def _print_ref(what: str, name: str, version: str, as_json: bool) -> None:
+    if as_json:
+        output.print_json({"name": name, "version": version})
+    else:
+        output.print_lines([f"{what} {name} at {version}"])
+
+
+def _print_refs(refs: dict[str, str], as_json: bool) -> None:
+    if as_json:
+        output.print_json_list({"name": name, "version": id} for name, id in refs.items())
+    else:
+        output.print_lines(f"{id:12}  {name}" for name, id in refs.items())

@@ -1,0 +1,145 @@
+"""What every part of a knowledge base stands on: its connection, and its branch or version."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self, TypedDict
+
+from factmend.client import arguments
+from factmend.engine.answer import Answer
+from factmend.engine.answerer import Answerer
+from factmend.engine.checks import answer_changes
+from factmend.engine.plan import Item
+from factmend.errors import FactmendError
+from factmend.graph.commits import Commit
+from factmend.graph.diff import diff
+from factmend.graph.differences import Diff
+from factmend.graph.history import History
+from factmend.graph.proposals import Proposal
+from factmend.graph.store import MAIN
+from factmend.graph.view import View
+
+
+class WriteOptions(TypedDict, total=False):
+    """What every call that commits takes."""
+
+    # Why, for the log.
+    message: str
+    # The write is refused unless the branch is still at this version.
+    expect: str | Commit | None
+    # Nothing is written, and the result has a `diff`.
+    dry_run: bool
+    # The result has a `diff`, with the checks whose answers change.
+    checks: bool
+
+
+@dataclass(slots=True, repr=False)
+class Connection:
+    """What a knowledge base shares with its views and branches."""
+
+    answerer: Answerer
+    is_closed: bool = False
+
+    def ask(self, view: View, questions: Sequence[str]) -> list[Answer]:
+        items = [Item(text, view) for text in questions]
+        return self.answerer.answer(view, items) if items else []
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    """`WriteOptions`, checked before any file is read."""
+
+    history: History
+    message: str
+    expect: str | None
+    dry_run: bool
+    checks: bool
+
+
+class Handle:
+    def __init__(
+        self,
+        connection: Connection,
+        history: History,
+        pinned: View | None = None,
+        *,
+        is_owner: bool = False,
+    ) -> None:
+        self._connection = connection
+        self._open_history = history
+        self._pinned = pinned
+        self._is_owner = is_owner
+
+    def __repr__(self) -> str:
+        if self._pinned:
+            return f"<KnowledgeBase at {self._pinned.version}>"
+        branch = self._open_history.branch
+        return "<KnowledgeBase>" if branch == MAIN else f"<KnowledgeBase on {branch}>"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the connection. What `at` and `branch` give have none of their own."""
+        if self._is_owner:
+            self._connection.is_closed = True
+            self._open_history.store.close()
+
+    @property
+    def _history(self) -> History:
+        # The store would say so too, but only for what a view has not cached.
+        if self._connection.is_closed:
+            raise FactmendError("This knowledge base has been closed: connect again.")
+        return self._open_history
+
+    def _view(self, version: str | Commit | None = None) -> View:
+        """The given version, or else this knowledge base's own."""
+        history = self._history
+        return (self._pinned or history.head()) if version is None else self._given(version)
+
+    def _given(self, version: str | Commit) -> View:
+        return self._history.at(arguments.version(version))
+
+    def _writable(self) -> History:
+        if self._pinned:
+            raise FactmendError(
+                f"This is a read-only view of version {self._pinned.version}: "
+                "write through the knowledge base that it came from."
+            )
+        return self._history
+
+    def _write(self, options: WriteOptions) -> Write:
+        if unknown := options.keys() - WriteOptions.__optional_keys__:
+            raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
+        history, expect = self._writable(), options.get("expect")
+        return Write(
+            history,
+            arguments.text(options.get("message", ""), "message"),
+            None if expect is None else self._view(expect).version,
+            arguments.flag(options.get("dry_run", False), "dry_run"),
+            arguments.flag(options.get("checks", False), "checks"),
+        )
+
+    def _commit(self, proposal: Proposal, write: Write) -> Commit:
+        proposal.message = write.message or proposal.message
+        if write.dry_run:
+            commit, after = write.history.rehearse(proposal, write.expect)
+            return replace(commit, diff=self._diff(View(after.snapshot), after, write.checks))
+        commit = write.history.write(proposal, write.expect)
+        if not write.checks:
+            return commit
+        try:
+            old, new = self._given(commit.parent), self._given(commit)
+            return replace(commit, diff=self._diff(old, new, checks=True))
+        except FactmendError as error:
+            if commit:
+                error.args = (f"Commit {commit.id} was made, but its checks did not run. {error}",)
+            raise
+
+    def _diff(self, old: View, new: View, checks: bool) -> Diff:
+        found = diff(old, new)
+        if checks:
+            found.answers = answer_changes(old, new, found, self._connection.ask)
+        return found

@@ -1,0 +1,52 @@
+"""Asking questions and looking facts up."""
+
+from collections.abc import Iterable, Iterator
+
+from factmend.client import arguments
+from factmend.client.handle import Handle
+from factmend.engine.answer import Answer
+from factmend.errors import FactmendError
+from factmend.graph.facts import Fact
+from factmend.graph.lookup import Lookup, look_up
+from factmend.graph.records import ENTITY, Entity, Relation
+
+
+class Reading(Handle):
+    def ask(self, question: str) -> Answer:
+        """Answer a question, one hop at a time."""
+        return self.ask_many([question])[0]
+
+    def ask_many(self, questions: Iterable[str]) -> list[Answer]:
+        """Answer several questions in one batch, from one version, in the same order."""
+        if isinstance(questions, str) or not isinstance(questions, Iterable):
+            raise FactmendError("ask_many takes a list of questions: for one, use ask.")
+        asked = [arguments.question(question) for question in questions]
+        return self._connection.ask(self._view(), asked)
+
+    def get(self, subject: str | Entity, relation: str | Relation | None = None) -> list[Fact]:
+        """The facts of one slot, or with no relation all those about a subject.
+
+        Each is given by label, alias or id. A name that several entities share gives all of theirs.
+        """
+        view = self._view()
+        if isinstance(subject, Entity):
+            # As this version has it, which may be under another label.
+            subjects = [
+                e for e in view.read([ENTITY + subject.id]).values() if isinstance(e, Entity)
+            ]
+        else:
+            name = arguments.text(subject, "subject")
+            subjects = view.entities_named([name])[name] if name else []
+        if relation is None:
+            facts = [fact for entity in subjects for fact in view.facts(entity)]
+            return sorted(facts, key=lambda fact: (fact.subject.id, fact.relation.label))
+        if isinstance(relation, Relation):
+            relations = [known for known in view.relations() if known.id == relation.id]
+        else:
+            relations = view.relations_named(arguments.text(relation, "relation"))
+        slots = look_up([Lookup(view, entity, named) for entity in subjects for named in relations])
+        return [fact for found in slots for fact in found.facts or ()]
+
+    def facts(self) -> Iterator[Fact]:
+        """Every current fact, read in pages from the version at the time of the call."""
+        return self._view().facts()

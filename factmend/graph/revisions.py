@@ -1,0 +1,148 @@
+"""The history of one slot."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import pairwise
+from typing import TypeVar
+
+from factmend.graph.ancestry import stored_commit
+from factmend.graph.commits import Commit
+from factmend.graph.differences import listed
+from factmend.graph.facts import Fact
+from factmend.graph.names import normalise, relation_words
+from factmend.graph.records import (
+    EMPTY_SLOT,
+    ENTITY,
+    RELATION,
+    Entity,
+    Relation,
+    Slot,
+    id_term,
+    name_term,
+    names_in,
+    slot_key,
+)
+from factmend.graph.snapshot import Snapshot
+from factmend.graph.store import NO_LIMIT
+from factmend.graph.view import View, best_named
+
+N = TypeVar("N", Entity, Relation)
+_Step = tuple[Commit, Slot, Slot]
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """What one commit did to a slot. `hidden` are the base facts that edits hid afterwards.
+
+    `source` and `note` are those of the rows that it brought, a retraction's too.
+    """
+
+    commit: Commit
+    subject: Entity
+    relation: Relation
+    before: tuple[Fact, ...]
+    after: tuple[Fact, ...]
+    hidden: tuple[Fact, ...]
+    source: str
+    note: str
+
+    @property
+    def author(self) -> str:
+        return self.commit.author
+
+    @property
+    def time(self) -> datetime:
+        return self.commit.time
+
+    @property
+    def message(self) -> str:
+        return self.commit.message
+
+    def __str__(self) -> str:
+        return f"{self.subject} — {self.relation}: {listed(self.before)} → {listed(self.after)}"
+
+
+def revisions(
+    view: View, subject: str | Entity, relation: str | Relation, limit: int | None
+) -> list[Revision]:
+    """Newest first, with those on merged branches. A name that has since gone is still found."""
+    snapshot, store = view.snapshot, view.snapshot.store
+    if isinstance(subject, Entity):
+        subjects = [subject]
+    elif not (subjects := view.entities_named([subject])[subject]):
+        keys = {
+            ENTITY + subject,
+            *store.indexed(name_term(subject)),
+            *store.indexed(id_term(subject)),
+        }
+        subjects = _former(snapshot, Entity, keys, subject, normalise)
+    if isinstance(relation, Relation):
+        relations = [relation]
+    elif not (relations := view.relations_named(relation)):
+        keys = {key for page in snapshot.keys(RELATION) for key in page}
+        relations = _former(snapshot, Relation, keys, relation, relation_words)
+    most = min(NO_LIMIT if limit is None else limit, NO_LIMIT - 1)
+    steps = [
+        (key, step)
+        for key in (slot_key(entity.id, named.id) for entity in subjects for named in relations)
+        for step in _steps(snapshot, key, most)
+    ]
+    steps.sort(key=lambda found: (found[1][0].generation, found[1][0].time), reverse=True)
+    del steps[most:]
+    # One read serves all, as nearly every name is still there.
+    view.read(
+        {name for key, (_, *slots) in steps for slot in slots for name in names_in(key, slot)}
+    )
+    return [_revision(view, key, *step) for key, step in steps]
+
+
+def _steps(snapshot: Snapshot, key: str, limit: int) -> Iterator[_Step]:
+    store, seen, versions = snapshot.store, set(), [snapshot.lanes]
+    while versions:
+        found = store.revisions(versions.pop(), key, limit + 1)
+        slots = [state if isinstance(state, Slot) else EMPTY_SLOT for _, state in found]
+        pairs = pairwise([*slots, EMPTY_SLOT])
+        for (commit, _), (after, before) in zip(found[:limit], pairs, strict=False):
+            if commit.id not in seen:
+                seen.add(commit.id)
+                yield commit, before, after
+                if commit.merged:
+                    versions.append(stored_commit(store, commit.merged).lanes)
+
+
+def _revision(view: View, key: str, commit: Commit, before: Slot, after: Slot) -> Revision:
+    """Things go by their present labels, or else by their last."""
+    wanted = names_in(key, before) | names_in(key, after)
+    then = Snapshot(view.snapshot.store, commit)
+    gone = {name: _last(then, name) for name in wanted - view.read(wanted).keys()}
+
+    def facts(slot: Slot) -> tuple[Fact, ...]:
+        return View(view.snapshot, {**gone, key: slot}).slots([key])[key]
+
+    now = facts(after)
+    shown = {fact.object for fact in now}
+    hidden = tuple(fact for fact in facts(Slot(after.base)) if fact.object not in shown)
+    old = {*before.base, *before.edits}
+    new = [claim for claim in after.edits + after.base if claim not in old]
+    source = _joined(claim.source or claim.batch for claim in new) or commit.name
+    note = _joined(claim.note for claim in new)
+    subject, relation = View(view.snapshot, gone).slot_names(key)
+    return Revision(commit, subject, relation, facts(before), now, hidden, source, note)
+
+
+def _former(
+    snapshot: Snapshot, kind: type[N], keys: set[str], name: str, form: Callable[[str], str]
+) -> list[N]:
+    states = (_last(snapshot, key) for key in keys - snapshot.read(keys).keys())
+    return best_named(name, [state for state in states if isinstance(state, kind)], form)
+
+
+def _last(snapshot: Snapshot, key: str) -> Entity | Relation | None:
+    """A removal is never followed by another, so one of the last two records has a state."""
+    states = (state for _, state in snapshot.store.revisions(snapshot.lanes, key, 2))
+    return next((state for state in states if isinstance(state, Entity | Relation)), None)
+
+
+def _joined(texts: Iterable[str]) -> str:
+    return "; ".join(dict.fromkeys(filter(None, texts)))
