@@ -96,10 +96,14 @@ class Snapshot:
                 yield from self.store.changed(lane, after, last)
 
     def written_by(self, batch: str) -> Iterator[str]:
-        """The keys that the commits of a named batch wrote. A key may recur."""
-        for lane, last in self.lanes:
-            for commit in self.store.commits(lane, last, name=batch):
-                number = commit.lanes[0][1]
+        """Candidates for the keys in which a named batch has left something. A key may recur.
+
+        A merge or a revert only carries what a commit of that name once wrote, on any branch.
+        """
+        generation = self.commit.generation if self.commit else 0
+        for commit in self.store.commits_named(batch):
+            if commit.generation <= generation:
+                lane, number = commit.lanes[0]
                 for page in self.store.changed(lane, number - 1, number):
                     yield from page
 

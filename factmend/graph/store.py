@@ -92,6 +92,9 @@ class Store(Protocol):
     ) -> list[Commit]:
         """A lane's commits up to `last`, newest first. `name` keeps those of one batch."""
 
+    def commits_named(self, name: str) -> list[Commit]:
+        """The commits of one batch, in all lanes."""
+
     def read(self, lanes: Lanes, keys: Collection[str], *, follow: bool) -> dict[str, State]:
         """The keys that exist in a version. `follow` adds the entities that their values name."""
 

@@ -150,6 +150,11 @@ class Neo4jStore:
         )
         return [Commit.decode(body) for _, body in rows]
 
+    def commits_named(self, name: str) -> list[Commit]:
+        cypher, start = _range("FactmendCommit", "batch", "body"), self._addresses.text(name)
+        rows = self._server.read(cypher, after=start, end=start + END, limit=NO_LIMIT)
+        return [Commit.decode(body) for _, body in rows]
+
     def read(self, lanes: Lanes, keys: Collection[str], *, follow: bool) -> dict[str, State]:
         addresses = [self._addresses.key(key) for key in keys if len(key) > 1]
         return self._states(READ_AND_FOLLOW if follow else READ, lanes, addresses)

@@ -43,6 +43,10 @@ _ADD_REF = """
 INSERT OR IGNORE INTO refs
 VALUES ((SELECT id FROM graphs WHERE name = :graph), :name, {lane}, :head)
 """
+COMMITS_NAMED = f"""
+SELECT body FROM commits INDEXED BY commits_by_name
+WHERE {_GRAPH} AND lane IN (SELECT lane FROM refs WHERE {_GRAPH}) AND name = :name
+"""
 REVISIONS = f"""
 SELECT (
     SELECT body FROM commits WHERE {_GRAPH} AND lane = :lane AND commits.number = records.number
@@ -100,6 +104,9 @@ class SqliteStore:
             limit=NO_LIMIT if limit is None else min(limit, NO_LIMIT),
         )
         return [Commit.decode(body) for (body,) in rows]
+
+    def commits_named(self, name: str) -> list[Commit]:
+        return [Commit.decode(body) for (body,) in self._query(COMMITS_NAMED, name=name)]
 
     def read(self, lanes: Lanes, keys: Collection[str], *, follow: bool) -> dict[str, State]:
         states = self._read(lanes, keys)
