@@ -60,7 +60,7 @@ class Versions(Handle):
         write = self._write(how)
         if not (found := self._given(commit).snapshot.commit):
             raise FactmendError(f"There is no commit {commit!r} to revert: see the log.")
-        return self._commit(revert_proposal(found), write)
+        return self._commit(revert_proposal(found, arguments.version(commit)), write)
 
     def branch(self, name: str, start: str | Commit | None = None) -> Self:
         """A knowledge base that writes to a branch. A new one starts at `start`, or else here."""

@@ -13,17 +13,20 @@ _OURS, _THEIRS, _BEHIND_A_BASE = 1, 2, 4
 def common_ancestors(
     store: Store, ours: Sequence[Commit], theirs: Sequence[Commit]
 ) -> list[Commit]:
-    """The newest that both sides have: several only where merges have crossed."""
+    """The newest that both sides have: several only where merges have crossed.
+
+    Their order can bear on a merge, so it is by generation and lane, never by their random ids.
+    """
     parents = _Parents(store)
     marks: dict[str | None, int] = {}
     waiting: Counter[int] = Counter()
-    queue: list[tuple[int, str | None, Commit]] = []
+    queue: list[tuple[int, tuple[int, int], Commit]] = []
 
     def reach(commit: Commit, mark: int) -> None:
         if had := marks.get(commit.id, 0):
             waiting[had] -= 1
         else:
-            heapq.heappush(queue, (-commit.generation, commit.id, commit))
+            heapq.heappush(queue, (-commit.generation, commit.lanes[0], commit))
         marks[commit.id] = had | mark
         waiting[had | mark] += 1
 

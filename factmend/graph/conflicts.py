@@ -1,5 +1,6 @@
 """Where two lines of history disagree, and how a caller settles that."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -9,11 +10,13 @@ from factmend.errors import FactmendError
 from factmend.graph.differences import details, listed
 from factmend.graph.facts import Fact
 from factmend.graph.names import normalise, relation_words
-from factmend.graph.records import SLOT, Entity, Relation, Slot, State, encode
+from factmend.graph.records import SLOT, Entity, Relation, Slot, State, encode, slot_parts
 from factmend.graph.three_way import SIDES, Side
 from factmend.graph.view import View, best_named
 
 _NAMED_IN_MESSAGE = 8
+# Two conflicts with one id would be settled alike, and a merge may have a million.
+_ID_BYTES = 8
 _DETAILS = {"many": "holds", "expected": "expects"}
 
 
@@ -46,6 +49,7 @@ class MergeConflict(FactmendError):
 
 
 Choices = Mapping[Any, Side]
+_Named = tuple[str, str]
 
 
 class Settlement:
@@ -57,27 +61,34 @@ class Settlement:
             raise FactmendError("resolve must be a dict, from conflicts to 'ours' or 'theirs'.")
         self._strategy = strategy
         self._by_id: dict[str, Side] = {}
-        self._by_slot: dict[tuple[Any, Any], Side] = {}
+        # Under the normalised subject, each with its place among the choices.
+        self._by_slot: defaultdict[str, list[tuple[int, _Named, Side]]] = defaultdict(list)
+        self._unused: set[object] = set()
         for side in (*([] if strategy is None else [strategy]), *(choices or {}).values()):
             if side not in SIDES:
                 raise FactmendError(f"A side must be 'ours', 'theirs' or 'both', not {side!r}.")
-        for which, side in (choices or {}).items():
+        for place, (which, side) in enumerate((choices or {}).items()):
             if isinstance(which, Conflict | str):
                 self._by_id[which if isinstance(which, str) else which.id] = side
             elif _is_slot(which):
-                self._by_slot[which] = side
+                slot = (_name(which[0]), _name(which[1]))
+                self._by_slot[normalise(slot[0])].append((place, slot, side))
+                self._unused.add(slot)
             else:
                 raise FactmendError(
                     f"{which!r} names no conflict: give one, its id, or (subject, relation)."
                 )
-        self._unused: set[object] = {*self._by_id, *self._by_slot}
+        self._unused.update(self._by_id)
 
     def side(self, conflict: Conflict) -> Side | None:
-        chosen = self._strategy
-        for slot, side in self._by_slot.items():
-            if _is_of(conflict, *slot):
-                self._unused.discard(slot)
-                chosen = side
+        chosen, subject, relation = self._strategy, conflict.subject, conflict.relation
+        if subject and relation and self._by_slot:
+            names = set(map(normalise, (subject.id, *subject.other_ids, *subject.names)))
+            for _, slot, side in sorted(c for name in names for c in self._by_slot.get(name, ())):
+                is_subject = best_named(slot[0], [subject], normalise)
+                if is_subject and best_named(slot[1], [relation], relation_words):
+                    self._unused.discard(slot)
+                    chosen = side
         self._unused.discard(conflict.id)
         return self._by_id.get(conflict.id, chosen)
 
@@ -100,10 +111,14 @@ def conflicts_in(clashes: Mapping[str, tuple[str, ...]], views: Sequence[View]) 
         View(view.snapshot, {key: _unedited(held.get(key)) for key in bare}).slots(slots)
         for view, held in zip(views, states, strict=True)
     ]
+    # One read a side, for `slot_names` to find cached.
+    for view in views[1:]:
+        view.read({part for key in slots for part in slot_parts(key)})
     conflicts = []
     for key, parts in clashes.items():
         base, ours, theirs = (held.get(key) for held in states)
-        id = blake2b(f"{key}{encode(ours)}{encode(theirs)}".encode(), digest_size=4).hexdigest()
+        both = f"{key}{encode(ours)}{encode(theirs)}".encode()
+        id = blake2b(both, digest_size=_ID_BYTES).hexdigest()
         if key[0] == SLOT:
             subject, relation = views[1 if ours else 2].slot_names(key)
             sides = [held.get(key, ()) for held in facts]
@@ -141,11 +156,5 @@ def _is_slot(which: object) -> bool:
     return isinstance(which[0], str | Entity) and isinstance(which[1], str | Relation)
 
 
-def _is_of(conflict: Conflict, subject: str | Entity, relation: str | Relation) -> bool:
-    if not (conflict.subject and conflict.relation):
-        return False
-    subject, relation = (name if isinstance(name, str) else name.id for name in (subject, relation))
-    return bool(
-        best_named(subject, [conflict.subject], normalise)
-        and best_named(relation, [conflict.relation], relation_words)
-    )
+def _name(named: str | Entity | Relation) -> str:
+    return named if isinstance(named, str) else named.id

@@ -40,7 +40,8 @@ class History:
         commits: list[Commit] = []
         for lane, last in view.snapshot.lanes:
             rest = None if limit is None else limit - len(commits)
-            commits += self.store.commits(lane, last, limit=rest)
+            if rest != 0:
+                commits += self.store.commits(lane, last, limit=rest)
         return commits
 
     def commit(

@@ -1,9 +1,8 @@
 """The records that bring one side's changes to another. A revert is such a merge too."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain, groupby
 from operator import itemgetter
 from typing import cast
@@ -18,7 +17,6 @@ from factmend.graph.records import (
     SLOT,
     Change,
     Entity,
-    Named,
     Relation,
     Slot,
     State,
@@ -30,7 +28,8 @@ from factmend.graph.spool import Spool, pages
 from factmend.graph.stale import note_stale_edits
 from factmend.graph.store import PAGE, Store
 from factmend.graph.three_way import as_base, combine
-from factmend.graph.twins import twins
+from factmend.graph.twins import Twins
+from factmend.graph.usage import names_in_use
 from factmend.graph.view import View
 
 
@@ -77,6 +76,9 @@ class Merge:
         self._report = report
         self._refusal = refusal
         self._conflicts: dict[str, Conflict] = {}
+        self._many: dict[str, bool] = {}
+        self._used: set[str] | None = None
+        self._twins = Twins(ours, theirs, base.differing(ours), self._definitions)
 
     def __iter__(self) -> Iterator[list[Change]]:
         with (
@@ -95,9 +97,10 @@ class Merge:
         results = {key: combine(base.get(key), ours.get(key), theirs.get(key)) for key in keys}
         if clashes := {key: found.clashes for key, found in results.items() if found.clashes}:
             views = [View(side) for side in (self._base.snapshots[0], self._ours, self._theirs)]
+            self._learn_kinds(clashes)
             for key, conflict in zip(clashes, conflicts_in(clashes, views), strict=True):
                 side = self._settlement.side(conflict)
-                many = bool(conflict.relation and conflict.relation.many)
+                many = key[0] == SLOT and self._holds_many(key)
                 sides = (base.get(key), ours.get(key), theirs.get(key))
                 results[key] = combine(*sides, side, many=many)
                 if results[key].clashes:
@@ -107,12 +110,7 @@ class Merge:
     def _slot_changes(self) -> Iterator[Change]:
         for page in distinct(self._keys(self._theirs, slots=True)):
             changes = [change for change in self._combined(page) if change.before != change.after]
-            note_stale_edits(self._report, changes, self._names)
-            for key, before, after in changes:
-                was, now = (set(_slot(state).current()) for state in (before, after))
-                self._report.count(was, now, set())
-                if len(now) > 1 and not self._holds_many(slot_parts(key)[1]):
-                    self._report.conflicts += 1
+            self._note_slots(changes)
             yield from changes
 
     def _other_changes(self, slots: Spool) -> Iterator[Change]:
@@ -126,32 +124,71 @@ class Merge:
         with closing(Spool(chain(written, needed), sort=True)) as marked:
             keys = ((key, max(group)[1]) for key, group in groupby(marked, itemgetter(0)))
             for is_needed in map(dict, pages(keys, PAGE)):
-                kept = (self._kept(c, is_needed[c.key]) for c in self._combined(list(is_needed)))
-                changes = [change for change in kept if change.before != change.after]
+                needs = {key for key, needs_it in is_needed.items() if needs_it}
+                found = self._definitions(list(is_needed), needs)
+                changes = [change for change in found if change.before != change.after]
                 self._note_definitions(changes)
                 yield from changes
 
-    def _kept(self, change: Change, is_needed: bool) -> Change:
-        key, ours, result = change
-        if key[0] == CHECK:
-            return change
-        if result is None and (is_needed or (ours and key in self._used_by_ours)):
-            return Change(key, ours, self._names({key})[key])
-        is_undeclared = isinstance(result, Relation) and result.many is None
-        if is_undeclared and isinstance(ours, Relation) and key in self._used_by_ours:
-            # Later facts were taken on the strength of what was inferred.
-            return Change(key, ours, replace(cast(Relation, result), many=ours.many))
-        return change
+    def _definitions(self, keys: list[str], needed: Collection[str] = ()) -> list[Change]:
+        """`needed` are those that the slots which come from theirs use."""
+        changes = self._combined(keys)
+        used = self._used_by_ours([c.key for c in changes if _is_taken_away(c)])
+        names = self._names({key for key, _, result in changes if result is None})
 
-    @cached_property
-    def _used_by_ours(self) -> set[str]:
+        def kept(change: Change) -> Change:
+            key, ours, result = change
+            if result is None and (key in needed or key in used):
+                return Change(key, ours, names[key])
+            if key in used and isinstance(result, Relation):
+                # Later facts were taken on the strength of what was inferred.
+                return Change(key, ours, replace(result, many=cast(Relation, ours).many))
+            return change
+
+        return list(map(kept, changes))
+
+    def _used_by_ours(self, names: list[str]) -> set[str]:
+        """The index answers for a few. Otherwise every slot that ours changed is read, once."""
+        if not names:
+            return set()
+        if self._used is None:
+            if (found := names_in_use(self._ours, names, self._named_by_ours)) is not None:
+                return found
+            changed = distinct(self._keys(self._ours, slots=True))
+            self._used = {name for page in changed for name in self._named_by_ours(page)}
+        return self._used.intersection(names)
+
+    def _named_by_ours(self, keys: list[str]) -> set[str]:
         """Only a slot that ours changed can use what theirs removed."""
-        return {
-            name
-            for page in distinct(self._keys(self._ours, slots=True))
-            for key, _, slot in self._combined(page)
-            for name in names_in(key, _slot(slot))
-        }
+        base, ours = self._base.read(keys), self._ours.read(keys)
+        changes = self._combined([key for key in keys if base.get(key) != ours.get(key)])
+        return {name for key, _, slot in changes for name in names_in(key, _slot(slot))}
+
+    def _note_slots(self, changes: list[Change]) -> None:
+        theirs = self._theirs.read([key for key, _, after in changes if _slot(after).edits])
+        # An edit was made against the base facts of the side that it comes from.
+        seen = list(changes)
+        for key, before, after in changes:
+            if key in theirs:
+                own = set(_slot(before).edits)
+                brought = tuple(edit for edit in _slot(after).edits if edit not in own)
+                seen.append(Change(key, Slot(_slot(theirs[key]).base, brought), after))
+        note_stale_edits(self._report, seen, self._names)
+        several = {}
+        for key, before, after in changes:
+            was, now = (set(_slot(state).current()) for state in (before, after))
+            self._report.count(was, now, set())
+            if len(now) > 1:
+                several[key] = len(now)
+        self._learn_kinds(several)
+        overfull = [key for key in several if not self._holds_many(key)]
+        self._report.conflicts += len(overfull)
+        names = self._names({part for key in overfull for part in slot_parts(key)})
+        for key in overfull:
+            subject, relation = map(names.get, slot_parts(key))
+            self._report.warn(
+                f"({subject}, {relation}) holds one value, but now has {several[key]}"
+            )
 
     def _note_definitions(self, changes: list[Change]) -> None:
         for _, was, now in changes:
@@ -162,13 +199,20 @@ class Merge:
             elif isinstance(now, Relation) and bool(cast(Relation, was).many) != bool(now.many):
                 kind = "many values" if now.many else "one value"
                 self._report.warn(f"the relation {now.label!r} now holds {kind}")
-        new = [now for _, was, now in changes if was is None and isinstance(now, Named)]
-        for text in twins(new, View(self._ours), View(self._theirs)):
+        for text in self._twins.warnings(changes):
             self._report.warn(text)
 
+    def _learn_kinds(self, keys: Iterable[str]) -> None:
+        """A slot holds one value or many as its relation will after the merge."""
+        new = {slot_parts(key)[1] for key in keys if key[0] == SLOT} - self._many.keys()
+        changes, names = self._combined(sorted(new)), self._names(new)
+        for key, _, result in changes:
+            # Where a side only took back the relation or its kind, facts that stay will keep it.
+            is_settled = isinstance(result, Relation) and result.many is not None
+            self._many[key] = bool(cast(Relation, result if is_settled else names[key]).many)
+
     def _holds_many(self, key: str) -> bool:
-        sides = (side.relations().get(key) for side in (self._ours, self._theirs))
-        return any(relation and relation.many for relation in sides)
+        return self._many[slot_parts(key)[1]]
 
     def _keys(self, side: Snapshot, *, slots: bool) -> Iterator[list[str]]:
         for page in self._base.differing(side):
@@ -176,6 +220,14 @@ class Merge:
 
     def _names(self, keys: set[str]) -> dict[str, State]:
         return self._theirs.read(keys) | self._ours.read(keys)
+
+
+def _is_taken_away(change: Change) -> bool:
+    """Whether ours would lose an entity, a relation or a relation's kind."""
+    key, ours, result = change
+    if isinstance(ours, Relation) and isinstance(result, Relation):
+        return ours.many is not None and result.many is None
+    return key[0] != CHECK and ours is not None and result is None
 
 
 def _slot(state: State | None) -> Slot:

@@ -59,13 +59,17 @@ def merge_proposal(source: str, theirs: Commit | None, settlement: Settlement) -
     return proposal
 
 
-def revert_proposal(commit: Commit) -> Proposal:
-    """It merges the version before the commit, with the commit as the base."""
+def revert_proposal(commit: Commit, name: str = "") -> Proposal:
+    """It merges the version before the commit, with the commit as the base.
+
+    `name` is what the caller called the commit.
+    """
+    title = f"Commit {commit.id}" + ("" if name in ("", commit.id) else f" ({name!r})")
 
     def refusal(conflicts: list[Conflict]) -> str:
         names = some_of([conflict.name for conflict in conflicts], ", ")
         return (
-            f"Commit {commit.id} cannot be reverted, because later commits changed {names} "
+            f"{title} cannot be reverted, because later commits changed {names} "
             "again: revert those first, or edit the slots."
         )
 
@@ -73,7 +77,13 @@ def revert_proposal(commit: Commit) -> Proposal:
         store = head.store
         if not leads_to(store, commit, head.commit):
             raise FactmendError(
-                f"Commit {commit.id} is not in this branch's history: revert it on its own branch."
+                f"{title} is not in this branch's history: revert it on its own branch."
+            )
+        is_merged_in = commit.lanes[0][0] not in dict(head.lanes)
+        if is_merged_in and (named := store.ref(name)) and named.lane is not None:
+            proposal.report.warn(
+                f"only the last commit of {name!r} is reverted: to undo all that the branch "
+                "brought, revert its merge"
             )
         before = Snapshot(store, resolve(store, commit.parent))
         return Merge(Base(store, [commit]), head, before, Settlement(), proposal.report, refusal)

@@ -1,13 +1,14 @@
 """The history of one slot."""
 
+import heapq
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import pairwise
+from itertools import count, islice, pairwise
 from typing import TypeVar
 
 from factmend.graph.ancestry import stored_commit
-from factmend.graph.commits import Commit
+from factmend.graph.commits import Commit, Lanes
 from factmend.graph.differences import listed
 from factmend.graph.facts import Fact
 from factmend.graph.names import normalise, relation_words
@@ -24,11 +25,13 @@ from factmend.graph.records import (
     slot_key,
 )
 from factmend.graph.snapshot import Snapshot
-from factmend.graph.store import NO_LIMIT
+from factmend.graph.store import NO_LIMIT, PAGE, Store
 from factmend.graph.view import View, best_named
 
 N = TypeVar("N", Entity, Relation)
-_Step = tuple[Commit, Slot, Slot]
+_Step = tuple[str, Commit, Slot, Slot]
+
+_FIRST_PAGE = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,33 +85,51 @@ def revisions(
     elif not (relations := view.relations_named(relation)):
         keys = {key for page in snapshot.keys(RELATION) for key in page}
         relations = _former(snapshot, Relation, keys, relation, relation_words)
-    most = min(NO_LIMIT if limit is None else limit, NO_LIMIT - 1)
-    steps = [
-        (key, step)
-        for key in (slot_key(entity.id, named.id) for entity in subjects for named in relations)
-        for step in _steps(snapshot, key, most)
-    ]
-    steps.sort(key=lambda found: (found[1][0].generation, found[1][0].time), reverse=True)
-    del steps[most:]
-    # One read serves all, as nearly every name is still there.
-    view.read(
-        {name for key, (_, *slots) in steps for slot in slots for name in names_in(key, slot)}
+    slots = [slot_key(entity.id, named.id) for entity in subjects for named in relations]
+    steps = list(
+        islice(_steps(snapshot, slots), NO_LIMIT if limit is None else min(limit, NO_LIMIT))
     )
-    return [_revision(view, key, *step) for key, step in steps]
+    # One read serves all, as nearly every name is still there.
+    view.read({name for key, _, *states in steps for s in states for name in names_in(key, s)})
+    return [_revision(view, *step) for step in steps]
 
 
-def _steps(snapshot: Snapshot, key: str, limit: int) -> Iterator[_Step]:
-    store, seen, versions = snapshot.store, set(), [snapshot.lanes]
-    while versions:
-        found = store.revisions(versions.pop(), key, limit + 1)
+def _steps(snapshot: Snapshot, keys: list[str]) -> Iterator[_Step]:
+    """A merge that changed a slot opens the line that it took in. No more is read than is taken."""
+    store, seen, arrivals = snapshot.store, set(), count()
+    queue: list[tuple[int, float, int, _Step, Iterator[_Step]]] = []
+
+    def advance(line: Iterator[_Step]) -> None:
+        if step := next(line, None):
+            newness = -step[1].generation, -step[1].time.timestamp()
+            heapq.heappush(queue, (*newness, next(arrivals), step, line))
+
+    for key in keys:
+        advance(_line(store, snapshot.lanes, key))
+    while queue:
+        *_, step, line = heapq.heappop(queue)
+        key, commit = step[:2]
+        # Two lines that meet are one from there on.
+        if (key, commit.id) not in seen:
+            seen.add((key, commit.id))
+            yield step
+            advance(line)
+            if commit.merged:
+                advance(_line(store, stored_commit(store, commit.merged).lanes, key))
+
+
+def _line(store: Store, lanes: Lanes, key: str) -> Iterator[_Step]:
+    """A slot's records in one version, in pages that grow and overlap by one."""
+    size = _FIRST_PAGE
+    while found := store.revisions(lanes, key, size):
         slots = [state if isinstance(state, Slot) else EMPTY_SLOT for _, state in found]
-        pairs = pairwise([*slots, EMPTY_SLOT])
-        for (commit, _), (after, before) in zip(found[:limit], pairs, strict=False):
-            if commit.id not in seen:
-                seen.add(commit.id)
-                yield commit, before, after
-                if commit.merged:
-                    versions.append(stored_commit(store, commit.merged).lanes)
+        is_last = len(found) < size
+        pairs = pairwise([*slots, EMPTY_SLOT] if is_last else slots)
+        for (commit, _), (after, before) in zip(found, pairs, strict=False):
+            yield key, commit, before, after
+        if is_last:
+            return
+        lanes, size = found[-1][0].lanes, min(4 * size, PAGE)
 
 
 def _revision(view: View, key: str, commit: Commit, before: Slot, after: Slot) -> Revision:

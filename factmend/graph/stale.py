@@ -34,16 +34,17 @@ def note_stale_edits(
 
 
 def _stale(before: Slot, after: Slot) -> Iterator[tuple[Claim, bool]]:
-    """Each edit that the change of base facts bears on, and whether it still makes a difference."""
+    """Each edit that saw its base facts change, and whether it still makes a difference."""
     was, now = _base(before), _base(after)
     if was == now:
         return
+    earlier = set(before.edits)
     if after.edits[0].op is Op.SET:
         # Where the last base fact has gone, the edit hides nothing, and is all that the slot has.
-        if now:
+        if now and after.edits[0] in earlier:
             yield after.edits[0], now != after.current().keys()
         return
-    for edit in after.edits:
+    for edit in filter(earlier.__contains__, after.edits):
         if edit.value in now - was:
             yield edit, edit.op is Op.RETRACT
         elif edit.value in was - now and edit.op is Op.RETRACT:

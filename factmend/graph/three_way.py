@@ -14,8 +14,9 @@ N = TypeVar("N", Entity, Relation)
 Side = Literal["ours", "theirs", "both"]
 SIDES = ("ours", "theirs", "both")
 
-# It equals nothing that a side can hold, so both count as having changed it.
+# They equal nothing that a side can hold, so both count as having changed the part.
 _DISPUTED: Any = (Claim(""),)
+_DISPUTED_LABEL = ""
 
 
 class Combined(NamedTuple):
@@ -55,7 +56,8 @@ def as_base(combined: Combined, theirs: State | None) -> State | None:
     state = combined.state or (EMPTY_SLOT if isinstance(theirs, Slot) else theirs)
     if not combined.clashes or state is None:
         return combined.state
-    return replace(state, **dict.fromkeys(combined.clashes, _DISPUTED))
+    parts = {part: _DISPUTED_LABEL if part == "label" else _DISPUTED for part in combined.clashes}
+    return replace(state, **parts)
 
 
 def _slot(base: Slot, ours: Slot, theirs: Slot, side: Side | None, many: bool) -> Combined:
@@ -86,27 +88,37 @@ def _rank(
         return joined if _said(joined) == _said(ours) else ours
     if side != "both":
         return None if side is None else ours if side == "ours" else theirs
-    claims = _united(base, ours, theirs)
     if not is_edits:
-        return tuple(sorted(claims))
-    return _joined_edits(claims) if many else None
+        return tuple(sorted(_united(base, ours, theirs)))
+    return _joined_edits(base, ours, theirs) if many else None
 
 
 def _said(claims: Sequence[Claim]) -> set[tuple[Op | None, str]]:
     return {(claim.op, claim.value) for claim in claims}
 
 
-def _joined_edits(claims: Sequence[Claim]) -> tuple[Claim, ...] | None:
+def _joined_edits(
+    base: Sequence[Claim], ours: Sequence[Claim], theirs: Sequence[Claim]
+) -> tuple[Claim, ...] | None:
     """None if one side gives a value that the other takes away."""
+    claims, old = _united(base, ours, theirs), set(base)
+    taken = _retracted(claims)
+    for edits in (ours, theirs):
+        if not (taken - _retracted(edits)).isdisjoint(e.value for e in edits if e not in old):
+            return None
     first_set = next((claim for claim in claims if claim.op is Op.SET), None)
+    settled = taken | {first_set.value} if first_set else taken
     others: dict[str, Claim] = {}
     for claim in claims:
-        edit = replace(claim, op=Op.ADD) if claim.op is Op.SET else claim
-        if claim is not first_set and others.setdefault(edit.value, edit).op is not edit.op:
-            return None
-    if first_set and (same := others.get(first_set.value)) and same.op is Op.ADD:
-        del others[first_set.value]
+        if claim.op is Op.RETRACT:
+            others.setdefault(claim.value, claim)
+        elif claim.value not in settled:
+            others.setdefault(claim.value, replace(claim, op=Op.ADD))
     return (*filter(None, [first_set]), *(others[value] for value in sorted(others)))
+
+
+def _retracted(claims: Sequence[Claim]) -> set[str]:
+    return {claim.value for claim in claims if claim.op is Op.RETRACT}
 
 
 def _check(ours: State | None, theirs: State | None, side: Side | None) -> Combined:
@@ -134,6 +146,9 @@ def _named(base: N | None, ours: N, theirs: N, side: Side | None) -> Combined:
         elif side is None or (side == "both" and name != "label"):
             clashes.append(name)
     label = fields.get("label", ours.label)
+    if ours.label != theirs.label:
+        # Only the batch that gave a label may change it.
+        fields["named_by"] = (ours if label == ours.label else theirs).named_by
     aliases = _united(old.aliases, ours.aliases, theirs.aliases)
     # A label that lost still finds the thing, unless it was a stand-in or is being undone.
     aliases += [n.label for n in (ours, theirs) if n.label != old.label and n.named_by is not None]
