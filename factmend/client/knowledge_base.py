@@ -9,6 +9,7 @@ from factmend.client.detector import train_detector
 from factmend.client.handle import Connection
 from factmend.client.progress import terminal_progress
 from factmend.client.reading import Reading
+from factmend.client.upkeep import Upkeep
 from factmend.client.versions import Versions
 from factmend.client.writing import Writing
 from factmend.engine.answerer import Answerer
@@ -70,7 +71,7 @@ def connect(
     return KnowledgeBase(Connection(answerer), history, is_owner=True)
 
 
-class KnowledgeBase(Reading, Writing, Versions, Checking):
+class KnowledgeBase(Reading, Writing, Versions, Checking, Upkeep):
     """Made by `connect`. Threads may share one. Each call reads one version: the newest."""
 
     def train(

@@ -46,7 +46,7 @@ def test_the_package_exports_only_its_interface():
         *("add_checks", "apply", "ask", "ask_many", "at", "branch", "branches", "check", "checks"),
         *("close", "delete_branch", "delete_tag", "diff", "edit", "facts", "get", "head"),
         *("history", "load", "log", "merge", "relation", "remove_checks", "revert", "tag", "tags"),
-        *("train", "train_detector"),
+        *("train", "train_detector", "verify"),
     ]
 
 
