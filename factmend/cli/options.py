@@ -85,6 +85,8 @@ def writing_options(message: str, expect: str | None, dry_run: bool, checks: boo
     return {"message": message, "expect": expect, "dry_run": dry_run, "checks": checks}
 
 
-def llm_if(is_asked: bool, llm: str | None) -> str | None:
+def answering_if(
+    checks: bool, llm: str | None, method: str, planner: Path | None
+) -> dict[str, Any]:
     """A mistake in FACTMEND_LLM must not stop a command that asks nothing."""
-    return llm if is_asked else None
+    return {"llm": llm, "method": method, "planner": planner} if checks else {}

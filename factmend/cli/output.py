@@ -16,6 +16,9 @@ from factmend.graph.records import Entity
 
 # A lower confidence is pointed out.
 SURE = 0.8
+NOT_UNDERSTOOD = (
+    "The question was not understood: name a thing, and ask for a fact that leads from it."
+)
 
 # A label must not be able to move the cursor, recolour the terminal or fake a line.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -104,6 +107,10 @@ def answer_lines(answer: Answer) -> Iterator[str]:
         yield answer.text
     else:
         yield f"{answer.status}: {answer.text}" if answer.text else answer.status
+    yield from hop_lines(answer)
+
+
+def hop_lines(answer: Answer) -> Iterator[str]:
     for hop in answer.hops:
         yield f"  {'*' if hop.origin is Origin.EDIT else ' '} {fact_line(hop)}"
     yield from (f"    {hop}  [missing]" for hop in answer.missing)

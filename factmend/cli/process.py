@@ -12,6 +12,7 @@ from typer import TyperException
 from factmend.cli import INTERRUPTED
 from factmend.cli.app import app
 from factmend.cli.output import print_error
+from factmend.cli.spelling import with_flags
 from factmend.errors import FactmendError
 
 FAILED = 1
@@ -44,7 +45,7 @@ def _attempt(arguments: list[str]) -> tuple[int, str]:
         words = _with_negative_values(arguments) or ["--help"]
         status = app(words, prog_name="factmend", standalone_mode=False) or 0
     except FactmendError as error:
-        return FAILED, str(error)
+        return FAILED, with_flags(str(error), "".join(arguments[:1]))
     except TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", "factmend")
         return error.exit_code, f"{error.format_message().rstrip('.')}; see '{command} --help'."

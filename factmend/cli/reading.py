@@ -58,9 +58,7 @@ def ask(
     else:
         output.print_lines(output.answer_lines(answer))
     if not (answer.values or answer.hops or answer.missing):
-        output.print_note(
-            "The question was not understood: name a thing, and ask for a fact that leads from it."
-        )
+        output.print_note(output.NOT_UNDERSTOOD)
 
 
 def get(

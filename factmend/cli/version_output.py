@@ -1,13 +1,13 @@
 """Commits, diffs, revisions and conflicts, as lines for people or as JSON for programs."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from typing import Any
 
 from factmend.cli.output import fact_json, print_json, print_lines
 from factmend.graph.commits import Commit
-from factmend.graph.conflicts import Conflict
-from factmend.graph.differences import Diff, Difference, details, listed
+from factmend.graph.conflicts import Conflict, some_of
+from factmend.graph.differences import Diff, Difference, Redefinition, details, listed
 from factmend.graph.facts import Fact, Origin
 from factmend.graph.revisions import Revision
 
@@ -22,9 +22,13 @@ def print_commit(commit: Commit, as_json: bool, is_dry_run: bool = False) -> Non
 def commit_lines(commit: Commit, is_dry_run: bool = False) -> Iterator[str]:
     report = commit.report
     if is_dry_run:
-        yield f"Dry run, so nothing was written: {report.counts()}"
+        changes = bool(
+            commit.merged or commit.diff or (commit.diff is not None and commit.diff.definitions)
+        )
+        yield f"Dry run, so nothing was written: {_summary(commit, changes)}"
     else:
-        yield f"{f'Commit {commit.id}' if commit else 'Nothing to commit'}: {_summary(commit)}"
+        title = f"Commit {commit.id}" if commit else "Nothing to commit"
+        yield f"{title}: {_summary(commit, bool(commit))}"
     if report.new_entities:
         yield f"  New entities: {report.new_entities:,}"
     lists = {
@@ -51,7 +55,7 @@ def commit_lines(commit: Commit, is_dry_run: bool = False) -> Iterator[str]:
 
 def log_line(commit: Commit) -> str:
     what = " ".join(filter(None, [commit.kind, commit.name or commit.merged]))
-    return _signed(commit, f"{what} ({_summary(commit)})")
+    return _signed(commit, f"{what} ({_summary(commit, bool(commit))})")
 
 
 def diff_lines(diff: Diff) -> Iterator[str]:
@@ -71,9 +75,11 @@ def revision_lines(revision: Revision) -> Iterator[str]:
     yield from (f"    {title}: {text}" for title, text in said.items() if text)
 
 
-def conflict_lines(conflict: Conflict) -> Iterator[str]:
-    yield f"Conflict {conflict.id} in {conflict.name}"
-    for title, side in _sides(conflict).items():
+def conflict_lines(conflict: Conflict, *, of_revert: bool) -> Iterator[str]:
+    """A revert's cannot be settled by id, and its sides are moments of one history."""
+    yield f"Conflict {'' if of_revert else f'{conflict.id} '}in {conflict.name}"
+    moments = {"before": conflict.theirs, "after": conflict.base, "now": conflict.ours}
+    for title, side in (moments if of_revert else _sides(conflict)).items():
         sources = listed(dict.fromkeys(f.source for f in side if isinstance(f, Fact) and f.source))
         is_sourced = any(isinstance(fact, Fact) and fact.source for fact in side)
         yield f"    {title + ':':8}{listed(side)}{f'  [{sources}]' if is_sourced else ''}"
@@ -88,17 +94,10 @@ def commit_json(commit: Commit) -> dict[str, Any]:
 
 def diff_json(diff: Diff) -> Iterator[dict[str, Any]]:
     yield from map(_difference_json, diff)
-    for changed in diff.definitions:
-        yield {
-            "kind": changed.kind,
-            "name": str(changed.after or changed.before),
-            "before": details(changed.before) or None,
-            "after": details(changed.after) or None,
-        }
+    yield from map(_redefinition_json, diff.definitions)
     for answer in diff.answers or ():
-        shown = ("question", "expected", "before", "after", "passed", "passes")
-        document = {"kind": "answer"} | {name: getattr(answer, name) for name in shown}
-        yield document | {"through": list(map(_difference_json, answer.through))}
+        document = {"kind": "answer"} | {f.name: getattr(answer, f.name) for f in fields(answer)}
+        yield document | {"through": list(map(_through_json, answer.through))}
 
 
 def revision_json(revision: Revision) -> dict[str, Any]:
@@ -155,16 +154,34 @@ def _difference_json(difference: Difference) -> dict[str, Any]:
     }
 
 
+def _redefinition_json(changed: Redefinition) -> dict[str, Any]:
+    return {
+        "kind": changed.kind,
+        "name": str(changed.after or changed.before),
+        "before": details(changed.before) or None,
+        "after": details(changed.after) or None,
+    }
+
+
+def _through_json(through: Difference | Redefinition) -> dict[str, Any]:
+    if isinstance(through, Redefinition):
+        return _redefinition_json(through)
+    return _difference_json(through) | {"causes": list(map(asdict, through.causes))}
+
+
 def _answer_lines(diff: Diff) -> Iterator[str]:
     if diff.answers is None:
         return
-    yield f"Checks whose answers change: {len(diff.answers):,}"
+    if not diff.checked:
+        yield "There are no checks to compare: add some with 'factmend checks --add FILE'."
+        return
+    yield f"Checks that change: {len(diff.answers):,} of {diff.checked:,}"
     for answer in diff.answers:
         yield f"  {answer}"
-        for slot in answer.through:
-            causes = (f"{f.commit or ''} {f.source}".strip() for f in slot.after)
-            cause = ", ".join(dict.fromkeys(filter(None, causes)))
-            yield f"      through {slot}{f'  [{cause}]' if cause else ''}"
+        for through in answer.through:
+            causes = through.causes if isinstance(through, Difference) else ()
+            by = f"  [{some_of(causes, '; ')}]" if causes else ""
+            yield f"      through {through}{by}"
 
 
 def _signed(commit: Commit, what: str) -> str:
@@ -172,10 +189,10 @@ def _signed(commit: Commit, what: str) -> str:
     return "  ".join(filter(None, [commit.id, time, commit.author, what, commit.message]))
 
 
-def _summary(commit: Commit) -> str:
+def _summary(commit: Commit, changes: bool) -> str:
     """A declaration touches no facts, so its counts would read as if nothing had happened."""
     if commit.kind == "relation":
-        return "declared" if commit else "already so declared"
-    if commit.kind == "merge" and not commit:
+        return "declared" if changes else "already so declared"
+    if commit.kind == "merge" and not changes:
         return "already merged"
     return commit.report.counts()

@@ -1,10 +1,12 @@
 """The commands of version control."""
 
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, BadParameter, Exit, Option
 
 from factmend.cli import output, version_output
+from factmend.cli.committing import commit_and_print
 from factmend.cli.options import (
     At,
     Branch,
@@ -17,9 +19,11 @@ from factmend.cli.options import (
     Json,
     Llm,
     Message,
+    Method,
+    Planner,
+    answering_if,
     at_version,
     existing,
-    llm_if,
     writing_options,
 )
 from factmend.graph.conflicts import MergeConflict
@@ -30,8 +34,16 @@ Named = Annotated[str, Argument(help="A label, an alias or an id.")]
 Limit = Annotated[int | None, Option("--limit", "-n", help="Only the newest so many.")]
 Delete = Annotated[bool, Option("--delete", help="Free the name. The commits stay.")]
 Start = Annotated[str | None, Argument(help="A commit, tag or branch. By default the newest.")]
-Chosen = Annotated[
-    list[str] | None, Option(metavar="ID", help="Settle one conflict so. May be repeated.")
+Ours = Annotated[
+    list[str] | None,
+    Option(metavar="ID", help="Keep this branch's side of a conflict. May be repeated."),
+]
+Theirs = Annotated[
+    list[str] | None,
+    Option(metavar="ID", help="Keep the source's side of a conflict. May be repeated."),
+]
+Both = Annotated[
+    list[str] | None, Option(metavar="ID", help="Keep both sides of a conflict. May be repeated.")
 ]
 
 
@@ -81,19 +93,22 @@ def diff(
     new: Start = None,
     checks: Checks = False,
     llm: Llm = None,
+    method: Method = "auto",
+    planner: Planner = None,
     branch: Branch = MAIN,
     graph: Graph = "default",
     database: Database = None,
     json: Json = False,
 ) -> None:
     """List the slots, entities, relations and checks that differ between two versions."""
-    with existing(db, graph, database, branch, llm=llm_if(checks, llm)) as kb:
+    answering = answering_if(checks, llm, method, planner)
+    with existing(db, graph, database, branch, **answering) as kb, output.printing_aside():
         found = kb.diff(old, new, checks=checks)
     if json:
         output.print_json_list(version_output.diff_json(found))
     else:
         output.print_lines(version_output.diff_lines(found))
-    if not found:
+    if not (found or found.definitions):
         output.print_note("No facts differ between the two versions.")
 
 
@@ -105,32 +120,37 @@ def revert(
     dry_run: DryRun = False,
     checks: Checks = False,
     llm: Llm = None,
+    method: Method = "auto",
+    planner: Planner = None,
     branch: Branch = MAIN,
     graph: Graph = "default",
     database: Database = None,
     json: Json = False,
 ) -> None:
     """Undo a commit with a new one."""
-    with existing(db, graph, database, branch, llm=llm_if(checks, llm)) as kb:
+    how = writing_options(message, expect, dry_run, checks)
+    answering = answering_if(checks, llm, method, planner)
+    with existing(db, graph, database, branch, **answering) as kb:
         try:
-            done = kb.revert(commit, **writing_options(message, expect, dry_run, checks))
+            commit_and_print(partial(kb.revert, commit, **how), json, dry_run)
         except MergeConflict as error:
-            raise _refused(error, str(error), json) from None
-    version_output.print_commit(done, json, dry_run)
+            raise _refused(error, str(error), json, of_revert=True) from None
 
 
 def merge(
     source: Annotated[str, Argument(help="The branch, tag or commit to take in.")],
     db: Db,
     strategy: Annotated[Side | None, Option(help="How to settle all other conflicts.")] = None,
-    ours: Chosen = None,
-    theirs: Chosen = None,
-    both: Chosen = None,
+    ours: Ours = None,
+    theirs: Theirs = None,
+    both: Both = None,
     message: Message = "",
     expect: Expect = None,
     dry_run: DryRun = False,
     checks: Checks = False,
     llm: Llm = None,
+    method: Method = "auto",
+    planner: Planner = None,
     branch: Branch = MAIN,
     graph: Graph = "default",
     database: Database = None,
@@ -142,16 +162,19 @@ def merge(
     if len(resolve := dict(chosen)) < len(chosen):
         raise BadParameter("a conflict is given for two sides")
     how = writing_options(message, expect, dry_run, checks)
-    with existing(db, graph, database, branch, llm=llm_if(checks, llm)) as kb:
+    answering = answering_if(checks, llm, method, planner)
+    with existing(db, graph, database, branch, **answering) as kb:
         try:
-            done = kb.merge(source, strategy=strategy, resolve=resolve, **how)
+            write = partial(kb.merge, source, strategy=strategy, resolve=resolve, **how)
+            commit_and_print(write, json, dry_run)
         except MergeConflict as error:
+            count = len(error.conflicts)
             problem = (
-                f"{source!r} was not merged. Conflicts: {len(error.conflicts):,}. Settle each "
-                "with --ours ID or --theirs ID, or all with --strategy."
+                f"{source!r} was not merged, because of {count:,} conflict{'s' * (count > 1)}. "
+                "Settle each with --ours ID or --theirs ID, or all with --strategy. "
+                "--both ID keeps both sides of base facts, or of a slot that holds many values."
             )
             raise _refused(error, problem, json) from None
-    version_output.print_commit(done, json, dry_run)
 
 
 def branch(
@@ -172,7 +195,9 @@ def branch(
         elif delete:
             _print_ref("Deleted the branch", name, kb.delete_branch(name), json)
         else:
-            _print_ref("Branch", name, kb.branch(name, start).head, json)
+            is_new = name.strip() not in kb.branches()
+            what = "Made the branch" if is_new else "There is already a branch"
+            _print_ref(what, name, kb.branch(name, start).head, json, created=is_new)
 
 
 def tag(
@@ -189,16 +214,20 @@ def tag(
     _check_deletion(delete, name, version)
     with existing(db, graph, database, branch) as kb:
         if name is None:
-            _print_refs(kb.tags(), json)
+            _print_refs(tags := kb.tags(), json)
+            if not tags:
+                output.print_note("There are no tags: 'factmend tag NAME' makes one.")
         elif delete:
             _print_ref("Deleted the tag", name, kb.delete_tag(name), json)
         else:
-            _print_ref("Tag", name, kb.tag(name, version), json)
+            is_new = name.strip() not in kb.tags()
+            what = "Made the tag" if is_new else "There is already a tag"
+            _print_ref(what, name, kb.tag(name, version), json, created=is_new)
 
 
-def _refused(error: MergeConflict, problem: str, as_json: bool) -> Exit:
-    if not as_json:
-        output.print_lines(x for c in error.conflicts for x in version_output.conflict_lines(c))
+def _refused(error: MergeConflict, problem: str, as_json: bool, *, of_revert: bool = False) -> Exit:
+    for conflict in () if as_json else error.conflicts:
+        output.print_lines(version_output.conflict_lines(conflict, of_revert=of_revert))
     conflicts = list(map(version_output.conflict_json, error.conflicts))
     output.print_error(problem, as_json=as_json, conflicts=conflicts)
     return Exit(1)
@@ -209,9 +238,9 @@ def _check_deletion(delete: bool, name: str | None, version: str | None) -> None
         raise BadParameter("--delete takes a name, and no version")
 
 
-def _print_ref(what: str, name: str, version: str, as_json: bool) -> None:
+def _print_ref(what: str, name: str, version: str, as_json: bool, **more: bool) -> None:
     if as_json:
-        output.print_json({"name": name, "version": version})
+        output.print_json({"name": name, "version": version, **more})
     else:
         output.print_lines([f"{what} {name} at {version}"])
 

@@ -1,9 +1,11 @@
 """The commands that commit facts, edits and relations."""
 
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option
 
+from factmend.cli.committing import commit_and_print
 from factmend.cli.options import (
     Branch,
     Checks,
@@ -15,10 +17,11 @@ from factmend.cli.options import (
     Json,
     Llm,
     Message,
-    llm_if,
+    Method,
+    Planner,
+    answering_if,
     writing_options,
 )
-from factmend.cli.version_output import print_commit
 from factmend.client.knowledge_base import connect
 from factmend.graph.editing import Winner
 from factmend.graph.store import MAIN
@@ -41,6 +44,8 @@ def load(
     dry_run: DryRun = False,
     checks: Checks = False,
     llm: Llm = None,
+    method: Method = "auto",
+    planner: Planner = None,
     branch: Branch = MAIN,
     graph: Graph = "default",
     database: Database = None,
@@ -48,8 +53,9 @@ def load(
 ) -> None:
     """Load base facts, as one commit."""
     how = writing_options(message, expect, dry_run, checks)
-    with connect(db, graph=graph, branch=branch, database=database, llm=llm_if(checks, llm)) as kb:
-        print_commit(kb.load(file, name=name, replace=replace, **how), json, dry_run)
+    answering = answering_if(checks, llm, method, planner)
+    with connect(db, graph=graph, branch=branch, database=database, **answering) as kb:
+        commit_and_print(partial(kb.load, file, name=name, replace=replace, **how), json, dry_run)
 
 
 def apply(
@@ -63,6 +69,8 @@ def apply(
     dry_run: DryRun = False,
     checks: Checks = False,
     llm: Llm = None,
+    method: Method = "auto",
+    planner: Planner = None,
     branch: Branch = MAIN,
     graph: Graph = "default",
     database: Database = None,
@@ -70,8 +78,10 @@ def apply(
 ) -> None:
     """Apply a batch of edits, as one commit."""
     how = writing_options(message, expect, dry_run, checks)
-    with connect(db, graph=graph, branch=branch, database=database, llm=llm_if(checks, llm)) as kb:
-        print_commit(kb.apply(file, name=name, replace=replace, wins=wins, **how), json, dry_run)
+    answering = answering_if(checks, llm, method, planner)
+    with connect(db, graph=graph, branch=branch, database=database, **answering) as kb:
+        write = partial(kb.apply, file, name=name, replace=replace, wins=wins, **how)
+        commit_and_print(write, json, dry_run)
 
 
 def edit(
@@ -88,6 +98,8 @@ def edit(
     dry_run: DryRun = False,
     checks: Checks = False,
     llm: Llm = None,
+    method: Method = "auto",
+    planner: Planner = None,
     branch: Branch = MAIN,
     graph: Graph = "default",
     database: Database = None,
@@ -95,8 +107,10 @@ def edit(
 ) -> None:
     """Make one edit, as one commit."""
     how = writing_options(message, expect, dry_run, checks)
-    with connect(db, graph=graph, branch=branch, database=database, llm=llm_if(checks, llm)) as kb:
-        commit = kb.edit(
+    answering = answering_if(checks, llm, method, planner)
+    with connect(db, graph=graph, branch=branch, database=database, **answering) as kb:
+        write = partial(
+            kb.edit,
             subject,
             relation,
             object,
@@ -106,7 +120,7 @@ def edit(
             note=note,
             **how,
         )
-        print_commit(commit, json, dry_run)
+        commit_and_print(write, json, dry_run)
 
 
 def relation(
@@ -121,6 +135,8 @@ def relation(
     dry_run: DryRun = False,
     checks: Checks = False,
     llm: Llm = None,
+    method: Method = "auto",
+    planner: Planner = None,
     branch: Branch = MAIN,
     graph: Graph = "default",
     database: Database = None,
@@ -128,8 +144,10 @@ def relation(
 ) -> None:
     """Declare a relation, or add to what is known of it."""
     how = writing_options(message, expect, dry_run, checks)
-    with connect(db, graph=graph, branch=branch, database=database, llm=llm_if(checks, llm)) as kb:
-        commit = kb.relation(
+    answering = answering_if(checks, llm, method, planner)
+    with connect(db, graph=graph, branch=branch, database=database, **answering) as kb:
+        write = partial(
+            kb.relation,
             name,
             many=many,
             aliases=alias or (),
@@ -137,4 +155,4 @@ def relation(
             statement=statement,
             **how,
         )
-        print_commit(commit, json, dry_run)
+        commit_and_print(write, json, dry_run)

@@ -14,11 +14,11 @@ from factmend.graph.opening import is_server
 from factmend.graph.records import Entity, Named, Relation
 from factmend.graph.rows import AnyRow, Name, Op, RelationRow, Row
 from factmend.graph.values import Literal
+from factmend.loaders.questions import MAX_QUESTION
 
 Source = str | os.PathLike[str] | Iterable[object]
 Object = str | int | float | Decimal | date | Entity | Literal
 
-MAX_QUESTION = 2000
 # The stores count in 64 bits.
 MAX_LIMIT = 2**62
 

@@ -11,9 +11,9 @@ from factmend.errors import FactmendError
 from factmend.graph.checks import checks_in, checks_proposal
 from factmend.graph.commits import Commit
 from factmend.graph.records import Check
-from factmend.loaders.questions import read_questions
+from factmend.loaders.checks import read_checks
 
-Checks = str | os.PathLike[str] | Mapping[str, str | list[str]]
+Checks = str | os.PathLike[str] | Mapping[str, object] | Iterable[object]
 
 
 class Checking(Handle):
@@ -22,26 +22,34 @@ class Checking(Handle):
         return checks_in(self._view())
 
     def add_checks(self, source: Checks, **how: Unpack[WriteOptions]) -> Commit:
-        """Keep questions with their expected answers, from a file or a dict, as one commit."""
-        write = self._write(how)
-        return self._commit(checks_proposal(_read(source), []), write)
+        """Keep questions with their expected answers, as one commit.
 
-    def remove_checks(self, questions: str | Iterable[str], **how: Unpack[WriteOptions]) -> Commit:
+        They come from a file, a dict, or a list of pairs or of dicts. An answer is a value or a
+        list of values. None, or "unknown", means that there should be none.
+        """
+        write, found = self._write(how), read_checks(source)
+        proposal = checks_proposal(found.checks, [])
+        proposal.report.ignored_columns = found.ignored_columns
+        proposal.report.warnings = found.warnings
+        return self._commit(proposal, write)
+
+    def remove_checks(
+        self, questions: str | Check | Iterable[str | Check], **how: Unpack[WriteOptions]
+    ) -> Commit:
         """Drop the checks that ask these questions, as one commit."""
-        asked = [questions] if isinstance(questions, str) else questions
-        proposal = checks_proposal([], list(map(arguments.question, asked)))
-        return self._commit(proposal, self._write(how))
+        if isinstance(questions, str) or not isinstance(questions, Iterable):
+            questions = [questions]
+        asked = [arguments.question(q.question if isinstance(q, Check) else q) for q in questions]
+        return self._commit(checks_proposal([], asked), self._write(how))
 
     def check(self, source: Checks | None = None, *, at: str | Commit | None = None) -> CheckRun:
-        """Run this version's checks, or those of `source`, on this version or on `at`."""
+        """Run this version's checks, or those of `source`, on this version or on `at`.
+
+        Where this version has none, those of `at` are run.
+        """
         own = self._view()
-        if not (checks := checks_in(own) if source is None else _read(source)):
+        view = own if at is None else self._view(at)
+        checks = checks_in(own) or checks_in(view) if source is None else read_checks(source).checks
+        if not checks:
             raise FactmendError("There are no checks to run: add some, or give a file of them.")
-        return run_checks(checks, own if at is None else self._view(at), self._connection.ask)
-
-
-def _read(source: Checks) -> list[Check]:
-    if isinstance(source, Mapping):
-        listed = {q: [a] if isinstance(a, str) else a for q, a in source.items()}
-        return [Check(arguments.question(q), tuple(answers)) for q, answers in listed.items()]
-    return [Check(question.text, question.answers) for question in read_questions(source)]
+        return run_checks(checks, view, self._connection.ask)

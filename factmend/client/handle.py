@@ -7,8 +7,9 @@ from typing import Self, TypedDict
 from factmend.client import arguments
 from factmend.engine.answer import Answer
 from factmend.engine.answerer import Answerer
-from factmend.engine.checks import answer_changes
+from factmend.engine.checks import compare_answers
 from factmend.engine.plan import Item
+from factmend.engine.proposed import Proposed
 from factmend.errors import FactmendError
 from factmend.graph.commits import Commit
 from factmend.graph.diff import diff
@@ -30,6 +31,18 @@ class WriteOptions(TypedDict, total=False):
     dry_run: bool
     # The result has a `diff`, with the checks whose answers change.
     checks: bool
+
+
+class ChecksNotRun(FactmendError):
+    """A write was committed, and then its checks could not be run. It must not be made again."""
+
+    def __init__(self, commit: Commit, cause: str) -> None:
+        super().__init__(commit, cause)
+        self.commit = commit
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{_unchecked(self.commit)} {self.cause}"
 
 
 @dataclass(slots=True, repr=False)
@@ -126,20 +139,33 @@ class Handle:
         proposal.message = write.message or proposal.message
         if write.dry_run:
             commit, after = write.history.rehearse(proposal, write.expect)
-            return replace(commit, diff=self._diff(View(after.snapshot), after, write.checks))
+            old, new = View(after.snapshot), Proposed(after.snapshot, after.overlay)
+            return replace(commit, diff=self._diff(old, new, write.checks))
         commit = write.history.write(proposal, write.expect)
-        if not write.checks:
-            return commit
+        return self._checked(commit) if write.checks else commit
+
+    def _checked(self, commit: Commit) -> Commit:
+        """A model runs outside the write, which would otherwise hold its lock for minutes."""
         try:
-            old, new = self._given(commit.parent), self._given(commit)
-            return replace(commit, diff=self._diff(old, new, checks=True))
-        except FactmendError as error:
+            found = self._diff(self._given(commit.parent), self._given(commit), checks=True)
+        # A driver or a method may be the user's own, and raise anything.
+        except Exception as error:
+            if not commit:
+                raise
+            cause = str(error) if isinstance(error, FactmendError) else repr(error)
+            raise ChecksNotRun(commit, cause) from error
+        except KeyboardInterrupt as interrupt:
             if commit:
-                error.args = (f"Commit {commit.id} was made, but its checks did not run. {error}",)
+                interrupt.add_note(_unchecked(commit))
             raise
+        return replace(commit, diff=found)
 
     def _diff(self, old: View, new: View, checks: bool) -> Diff:
         found = diff(old, new)
         if checks:
-            found.answers = answer_changes(old, new, found, self._connection.ask)
+            found.checked, found.answers = compare_answers(old, new, found, self._connection.ask)
         return found
+
+
+def _unchecked(commit: Commit) -> str:
+    return f"Commit {commit.id} was made, but its checks did not run: run them apart."

@@ -1,11 +1,12 @@
 """What a question gets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from factmend.engine.plan import Item
 from factmend.graph.facts import Fact
+from factmend.graph.records import Entity
 
 
 class Status(StrEnum):
@@ -37,7 +38,7 @@ class Answer:
     """`hops` are in the order walked. In the model's, what the graph lacks has an empty id.
 
     `confidence` is the chance that the question was read rightly, and 0 for `unknown`. The LLM
-    planner gives none.
+    planner gives none. `entities` are those that `values` name, or None if the method does not say.
     """
 
     question: str
@@ -48,6 +49,7 @@ class Answer:
     missing: list[MissingHop]
     version: str
     confidence: float | None = None
+    entities: tuple[Entity, ...] | None = field(default=None, repr=False, compare=False)
 
     @classmethod
     def to(

@@ -29,7 +29,7 @@ class Answerer:
         self._cold = cold
         self._load_llm = None if llm is None else driver_loader(llm)
         self._load_method = method_loader(method, options or MethodOptions())
-        self._prepared_for: str | None = None
+        self._prepared_for: str | View | None = None
         self._lock = threading.RLock()
 
     @cached_property
@@ -47,11 +47,13 @@ class Answerer:
 
     def prepare(self, snapshot: View) -> None:
         """What the first question on a version does anyway, for a caller that times it apart."""
+        # A dry run has its head's version, and other facts.
+        key = snapshot if snapshot.overlay else snapshot.version
         with self._lock:
-            if self._prepared_for != snapshot.version:
+            if self._prepared_for != key:
                 self._prepared_for = None
                 self._method.prepare(snapshot, self.llm)
-                self._prepared_for = snapshot.version
+                self._prepared_for = key
 
     def answer(self, snapshot: View, items: Sequence[Item]) -> list[Answer]:
         with self._lock:

@@ -14,6 +14,7 @@ from factmend.engine.magnitudes import Holds, Magnitude, compare, magnitude
 from factmend.engine.plan import Ask, Item, Plan
 from factmend.engine.trail import Fork, Place, Trail
 from factmend.graph.names import fold
+from factmend.graph.records import Entity
 
 MAX_WORLDS = 256
 OUTCOMES_TOLD = 12
@@ -49,7 +50,21 @@ def conclude(item: Item, plan: Plan | None, trails: list[Trail]) -> Answer:
         list(dict.fromkeys(hop for trail in trails for hop in trail.missing)),
         item.view.version,
         plan.confidence if plan and values else 0.0,
+        _entities(plan, trails, set(values)) if plan and values else (),
     )
+
+
+def _entities(plan: Plan, trails: list[Trail], values: set[str]) -> tuple[Entity, ...]:
+    """Those that the values are, and not a namesake that was passed on the way."""
+    named: list[tuple[Entity, ...]] = []
+    if plan.ask is Ask.VALUES:
+        named = [place.entities or () for place in trails[0].places]
+    elif plan.ask is Ask.WINNING_START:
+        named = [trail.path.entities for trail in trails]
+    elif plan.ask is Ask.WINNING_HOLDER:
+        named = [(hop.subject,) for trail in trails for hop in trail.hops]
+    only = (some[0] for some in named if len(some) == 1)
+    return tuple({e.id: e for e in only if e.id and e.label in values}.values())
 
 
 def _worlds(trails: list[Trail]) -> Iterator[tuple[Fork, ...]]:

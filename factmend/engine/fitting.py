@@ -7,6 +7,7 @@ an answer is never looked at: only which relations the same kinds of thing have.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from factmend.engine.proposed import basis
 from factmend.engine.schema import Schema
 from factmend.graph.lookup import relations_of
 from factmend.graph.records import Entity, Relation
@@ -42,7 +43,7 @@ class Fitting:
 
     def _path(self, view: View, own: set[str], steps: list[Options]) -> list[Relation | None]:
         if not self._schema or self._schema.relations != view.relations():
-            self._schema = Schema(View(view.snapshot), view.relations())
+            self._schema = Schema(basis(view), view.relations())
         schema, chosen = self._schema, []
         roles = {schema.numbers[id] for id in own}
         for meant, kin in steps:

@@ -9,8 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from factmend.engine.magnitudes import Holds, holds
+from factmend.engine.samples import samples
 from factmend.graph.facts import Origin, Value
-from factmend.graph.lookup import examples, relations_of
+from factmend.graph.lookup import relations_of
 from factmend.graph.records import Entity, Relation
 from factmend.graph.view import View
 
@@ -20,7 +21,7 @@ THINGS_READ = 6
 
 
 class Schema:
-    """Of one snapshot. What it reads is bounded by the number of relations."""
+    """Of one version. What it reads is bounded by the number of relations."""
 
     def __init__(self, view: View, relations: Sequence[Relation]) -> None:
         self.relations = list(relations)
@@ -31,13 +32,13 @@ class Schema:
         self.evidence: list[int] = []
         self.is_cut: list[bool] = []
         roles: defaultdict[Value, set[int]] = defaultdict(set)
-        for relation, (facts, is_cut, _) in zip(
-            relations, examples(view, relations, SLOTS_SAMPLED), strict=True
+        for relation, (facts, is_cut) in zip(
+            relations, samples(view, relations, SLOTS_SAMPLED), strict=True
         ):
-            self.holds.append(holds([fact.object.label for fact in facts or ()], relation.label))
+            self.holds.append(holds([fact.object.label for fact in facts], relation.label))
             for end in ("subject", "object"):
-                things = list(dict.fromkeys(getattr(fact, end) for fact in facts or ()))
-                loaded = {getattr(f, end) for f in facts or () if f.origin is Origin.GRAPH}
+                things = list(dict.fromkeys(getattr(fact, end) for fact in facts))
+                loaded = {getattr(f, end) for f in facts if f.origin is Origin.GRAPH}
                 for thing in things:
                     roles[thing].add(len(self.things))
                 self.things.append(things)

@@ -21,7 +21,7 @@ def checks_in(view: View) -> list[Check]:
 
 
 def checks_proposal(added: Sequence[Check], removed: Sequence[str]) -> Proposal:
-    """`removed` are questions."""
+    """`removed` are questions. A question is the same whatever its case and spacing."""
 
     def changes(head: Snapshot, _: str | None) -> Iterator[list[Change]]:
         wanted: dict[str, Check | None] = {check_key(check.question): check for check in added}

@@ -1,22 +1,45 @@
 """What users are shown of how two versions differ."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
 
 from factmend.graph.facts import Fact
 from factmend.graph.records import Check, Entity, Relation
 
 Definition = Check | Entity | Relation
+# What a change does to a check itself.
+CheckState = Literal["kept", "added", "removed", "altered"]
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """An edit, or with the `op` "load" a base fact, that a slot gained or else lost.
+
+    `commit` is the one that made it, and None for what a dry run would write.
+    """
+
+    op: str
+    object: str
+    commit: str | None
+    source: str
+    is_undone: bool = False
+
+    def __str__(self) -> str:
+        origin = ", ".join(filter(None, [self.commit, self.source]))
+        text = f"{self.op} {self.object}{f' ({origin})' if origin else ''}"
+        return f"undoing {text}" if self.is_undone else text
 
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """A slot whose facts differ between two versions."""
+    """A slot whose facts differ between two versions. It has `causes` only in a `through`."""
 
     subject: Entity
     relation: Relation
     before: tuple[Fact, ...]
     after: tuple[Fact, ...]
+    causes: tuple[Cause, ...] = field(default=(), compare=False)
 
     def __str__(self) -> str:
         return f"{self.subject} — {self.relation}: {listed(self.before)} → {listed(self.after)}"
@@ -49,7 +72,11 @@ class Redefinition:
 
 @dataclass(frozen=True, slots=True)
 class AnswerChange:
-    """A check whose answer differs between two versions. `through` are the slots that did it."""
+    """A check whose answer or verdict differs between two versions.
+
+    `through` are the slots, entities and relations that did it. `passed` is the older version's
+    verdict, by what that one expected.
+    """
 
     question: str
     expected: tuple[str, ...]
@@ -57,21 +84,32 @@ class AnswerChange:
     after: tuple[str, ...]
     passed: bool
     passes: bool
-    through: tuple[Difference, ...]
+    through: tuple[Difference | Redefinition, ...]
+    status_before: str
+    status_after: str
+    check: CheckState
 
     def __str__(self) -> str:
         verdict = "passes" if self.passes else "fails"
-        verdict = f"{'still' if self.passes == self.passed else 'now'} {verdict}"
-        return f"{self.question} {listed(self.before)} → {listed(self.after)} ({verdict})"
+        if self.check == "kept":
+            verdict = f"{'still' if self.passes == self.passed else 'now'} {verdict}"
+        elif self.check == "removed":
+            verdict = f"check removed; it would {'pass' if self.passes else 'fail'}"
+        else:
+            verdict = f"check {self.check}; it {verdict}"
+        wanted = "" if self.passes else f": expected {told(self.expected)}"
+        was, now = told(self.before, self.status_before), told(self.after, self.status_after)
+        return f"{self.question} {now if was == now else f'{was} → {now}'} ({verdict}{wanted})"
 
 
 class Diff(list[Difference]):
-    """The slots that differ. `answers` is None unless the checks were run."""
+    """The slots that differ. `answers` is None unless the checks, `checked` in all, were run."""
 
     def __init__(self) -> None:
         super().__init__()
         self.definitions: list[Redefinition] = []
         self.answers: list[AnswerChange] | None = None
+        self.checked = 0
 
 
 def details(definition: Definition | None) -> dict[str, str]:
@@ -79,7 +117,7 @@ def details(definition: Definition | None) -> dict[str, str]:
     if definition is None:
         return {}
     if isinstance(definition, Check):
-        return {"expects": listed(definition.expected)}
+        return {"expects": told(definition.expected)}
     found = {
         "label": definition.label,
         "aliases": ", ".join(definition.aliases),
@@ -93,6 +131,13 @@ def details(definition: Definition | None) -> dict[str, str]:
             "statement": definition.statement,
         }
     return {name: text for name, text in found.items() if text}
+
+
+def told(values: Sequence[str], status: str = "answered") -> str:
+    """An answer. Quotes tell one value from a list of two, and from no answer."""
+    shown = (f'"{v}"' if ", " in v or v.lower() == "unknown" else v for v in values)
+    text = ", ".join(shown) or "unknown"
+    return f"{text} [{status}]" if values and status != "answered" else text
 
 
 def listed(values: Iterable[Fact | str]) -> str:

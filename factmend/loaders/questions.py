@@ -10,6 +10,8 @@ from factmend.loaders.listing import read_listing
 from factmend.loaders.text import clean_text
 
 MAX_QUESTIONS = 100_000
+# In characters.
+MAX_QUESTION = 2000
 
 
 class Question(NamedTuple):

@@ -35,6 +35,7 @@ class EditSearch:
         self._edits: list[tuple[str, list[Fact]]] = []
         self._slots: Counter[str] = Counter()
         self._index: Neighbours | None = None
+        self._indexed: View | None = None
 
     @classmethod
     def between(cls, edits: Embed, questions: Embed, gpu: bool | None) -> "EditSearch":
@@ -50,24 +51,26 @@ class EditSearch:
             edits[sentence_of(fact)].append(fact)
         self._vectors = {text: self._vectors[text] for text in edits if text in self._vectors}
         self._index = Neighbours(self._vectors_of(list(edits)), self._gpu) if edits else None
-        self._edits = list(edits.items())
+        self._edits, self._indexed = list(edits.items()), snapshot
         self._slots = Counter(_slot(fact) for facts in edits.values() for fact in facts)
 
     def nearest(self, questions: Sequence[tuple[View, str]], count: int = 1) -> list[list[Hit]]:
         """For each view and text, up to `count` edits with distinct sentences, nearest first."""
-        own = {view: _own_edits(view) for view in dict.fromkeys(view for view, _ in questions)}
+        # The overlay of the view that was indexed is in the index already.
+        overlays = {view: {} if view is self._indexed else view.overlay for view, _ in questions}
+        own = {view: _own_edits(view) if overlay else {} for view, overlay in overlays.items()}
         if not questions or count < 1 or not (self._index or any(own.values())):
             return [[] for _ in questions]
         vectors = self._embed_questions([text for _, text in questions])
         found: list[list[Hit]] = [[] for _ in questions]
         if self._index:
             # So many more than are wanted that no overlay can hide too many.
-            hidden = max(sum(self._slots[key] for key in view.overlay) for view in own)
+            hidden = max(sum(self._slots[key] for key in keys) for keys in overlays.values())
             rows = zip(*self._index.search(vectors, count + hidden), strict=True)
             for hits, (view, _), (distances, places) in zip(found, questions, rows, strict=True):
                 for distance, place in zip(distances.tolist(), places.tolist(), strict=True):
                     sentence, facts = self._edits[place]
-                    shown = [fact for fact in facts if _slot(fact) not in view.overlay]
+                    shown = [fact for fact in facts if _slot(fact) not in overlays[view]]
                     hits += [Hit(fact, sentence, distance) for fact in shown[:1]]
         for hits, (view, _), vector in zip(found, questions, vectors, strict=True):
             known = {hit.sentence for hit in hits}

@@ -27,7 +27,11 @@ class Result(NamedTuple):
 
 @pytest.fixture(autouse=True)
 def _no_settings_from_outside(monkeypatch):
-    for name in ("FACTMEND_DB", "FACTMEND_LLM", "FORCE_COLOR", "GITHUB_ACTIONS"):
+    for name in (
+        *(f"FACTMEND_{n}" for n in ("DB", "LLM", "BRANCH", "PLANNER")),
+        "FORCE_COLOR",
+        "GITHUB_ACTIONS",
+    ):
         monkeypatch.delenv(name, raising=False)
 
 

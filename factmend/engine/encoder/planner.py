@@ -19,10 +19,10 @@ from factmend.engine.encoder.roles import start_roles
 from factmend.engine.encoder.routes import Routes
 from factmend.engine.encoder.step_reader import Asked, read_paths
 from factmend.engine.plan import Item, Plan
+from factmend.engine.proposed import basis, basis_key
 from factmend.engine.schema import Schema
 from factmend.engine.start import Start
 from factmend.graph.records import RELATION
-from factmend.graph.snapshot import Snapshot
 from factmend.graph.spool import pages
 from factmend.graph.view import View
 from factmend.retrieval.linker import NearLinker
@@ -34,7 +34,7 @@ QUESTIONS_A_ROUND = 2048
 class _Prepared(NamedTuple):
     """All that is worked out once for a version."""
 
-    snapshot: Snapshot
+    key: object
     schema: Schema
     table: RelationTable
     routes: Routes
@@ -54,8 +54,9 @@ class EncoderPlanner:
     def plan(self, items: Sequence[Item]) -> list[Plan]:
         groups: defaultdict[object, list[int]] = defaultdict(list)
         for at, item in enumerate(items):
-            has_own_relations = any(key[0] == RELATION for key in item.view.overlay)
-            groups[item.view if has_own_relations else item.view.snapshot].append(at)
+            shared = basis_key(view := item.view)
+            is_apart = shared is view or any(key[0] == RELATION for key in view.overlay)
+            groups[view if is_apart else shared].append(at)
         plans: dict[int, Plan] = {}
         with torch.inference_mode():
             for page in (p for group in groups.values() for p in pages(group, QUESTIONS_A_ROUND)):
@@ -63,7 +64,7 @@ class EncoderPlanner:
         return [plans[at] for at in range(len(items))]
 
     def _plan(self, items: list[Item]) -> list[Plan]:
-        """For items whose views have the same snapshot and relations."""
+        """For items whose views have the same basis and relations."""
         prepared = self._prepare(items[0].view)
         readings = read(self._network, [item.question for item in items])
         pairs = [(reading, item.view) for reading, item in zip(readings, items, strict=True)]
@@ -106,9 +107,9 @@ class EncoderPlanner:
 
     def _prepare(self, view: View) -> _Prepared:
         relations, held = view.relations(), self._prepared
-        if not held or held.snapshot is not view.snapshot or held.schema.relations != relations:
-            schema = Schema(View(view.snapshot), relations)
+        if not held or held.key is not basis_key(view) or held.schema.relations != relations:
+            schema = Schema(basis(view), relations)
             table = RelationTable(self._network, schema, self._features)
-            held = _Prepared(view.snapshot, schema, table, Routes(schema), Spellings(relations))
+            held = _Prepared(basis_key(view), schema, table, Routes(schema), Spellings(relations))
         self._prepared = held
         return held

@@ -1,0 +1,29 @@
+"""The library's errors name Python's arguments, and the command line has flags for them."""
+
+import re
+
+_FLAGS = {
+    "wins='first' or 'last'": "--wins first or --wins last",
+    "replace=True drops what a named batch gave before: give a name": (
+        "--replace drops what a named batch gave before: give a --name"
+    ),
+    "as llm= or --llm": "with --llm",
+    "`database`": "--database",
+    "a `graph`": "a --graph",
+    "The option ": "The option --",
+    "add some, or give a file": "add some with 'factmend checks --add FILE', or give a file",
+    "run them apart": "run 'factmend check'",
+}
+# In a file these are columns, and keep their names.
+_FLAGS_OF_EDIT = {
+    "old_object": "--old-object",
+    "the op 'set'": "--op set",
+    "the op 'add'": "--op add",
+    "the op 'lift'": "--op lift",
+    "or 'add'": "or --op add",
+}
+
+
+def with_flags(problem: str, command: str = "") -> str:
+    flags = _FLAGS | _FLAGS_OF_EDIT if command == "edit" else _FLAGS
+    return re.sub("|".join(map(re.escape, flags)), lambda found: flags[found[0]], problem)
