@@ -82,3 +82,17 @@ def test_a_failed_batch_is_wiped_off(kb, picture, table, neo4j_target, cypher, s
     # The next commit takes the number that the failed one had.
     kb.edit("Sudland", "area", 10)
     assert picture() == facts(kb)
+
+
+def test_a_branch_is_drawn_only_once_it_is_merged(kb, picture, table):
+    kb.load(table("w.csv", "Norland,leader,Ann,Q1,P1", "Sudland,leader,Cy,Q2,P1", more=IDS))
+    before, draft = picture(), kb.branch("draft")
+    draft.load(table("w.csv", "Nordia,head,Ann,Q1,P1", more=IDS), replace=True)
+    draft.apply([("Nordia", "head", "Bo"), ("Bo", "born", "1952-03")])
+    assert picture() == before
+    merge = kb.merge("draft")
+    assert picture() == facts(kb) == facts(draft) != before
+    undone = kb.revert(merge)
+    assert picture() == facts(kb) == before
+    kb.revert(undone)
+    assert picture() == facts(draft)

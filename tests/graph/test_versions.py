@@ -4,6 +4,7 @@ import pytest
 
 import factmend
 from factmend import FactmendError
+from tests.graph.marks import sqlite_only
 
 LEADER = [("Norland", "leader", "Ann")]
 
@@ -112,3 +113,23 @@ def test_a_closed_connection_says_so(kb):
     kb.close()
     with pytest.raises(FactmendError, match="closed"):
         kb.get("Norland")
+
+
+@sqlite_only
+def test_a_revert_by_name_says_which_commit_the_name_stands_for(kb):
+    kb.load(LEADER)
+    kb.tag("v1")
+    draft = kb.branch("draft")
+    draft.edit("Sudland", "leader", "Cy")
+    last = draft.edit("Westland", "leader", "Di")
+    with pytest.raises(FactmendError, match=rf"{last.id} \('draft'\) is not in this branch's"):
+        kb.revert("draft")
+    kb.merge("draft")
+    (warning,) = kb.revert("draft").report.warnings
+    assert "only the last commit of 'draft'" in warning
+    assert (len(kb.get("Sudland")), kb.get("Westland")) == (1, [])
+    kb.load([("Norland", "leader", "Bo")])
+    with pytest.raises(factmend.MergeConflict, match=r"\('v1'\) cannot be reverted"):
+        kb.revert("v1")
+    with pytest.raises(FactmendError, match="no commit 'empty' to revert"):
+        kb.revert("empty")
