@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from types import TracebackType
 
 from factmend.errors import FactmendError, InputError
+from factmend.graph.collector import collecting_rarely
 from factmend.graph.commits import Report
 from factmend.graph.editing import Winner
-from factmend.graph.naming import Mention, Mentions
+from factmend.graph.mentions import Mention, Mentions
 from factmend.graph.records import literal_key
 from factmend.graph.rows import AnyRow, EntityRow, IgnoredColumn, Name, Op, RelationRow, Row
 from factmend.graph.spool import Item, Spool
@@ -38,8 +39,9 @@ class Batch:
     """Reading a file takes no lock, so a bad row or a slow disk holds up no other writer.
 
     A spooled row is (subject, relation, position, object, op, old object, source, note, file,
-    line). A name in it is the number of its mention. A literal is its key, and where a slot's
-    values must settle what a cell means, the cell is a pair of both.
+    line). A name in it is the number of its mention, and a literal is its key. Where a slot's
+    values must settle what a cell means, the cell is that number, that key and any bare label.
+    A lift has no object, and holds there how it spelled its subject.
     """
 
     def __init__(
@@ -53,7 +55,14 @@ class Batch:
         self.declarations: list[tuple[Mention, RelationRow]] = []
         self.added_to: set[int] = set()
         self.size = 0
-        self.rows = Spool(self._read(rows))
+        # How many rows had been read as each section of the entities' names ended.
+        self.section_ends: list[int] = []
+        try:
+            with collecting_rarely():
+                self.rows = Spool(self._read(rows))
+        except BaseException:
+            self.entities.close()
+            raise
 
     def __enter__(self) -> "Batch":
         return self
@@ -65,35 +74,59 @@ class Batch:
         traceback: TracebackType | None,
     ) -> None:
         self.rows.close()
+        self.entities.close()
 
     def _read(self, rows: Iterable[AnyRow]) -> Iterator[Item]:
+        entities, edits = self.entities, self.options.edits
+        entity, relation = entities.held.get, self.relations.held.get
         for row in rows:
+            if entities.is_full:
+                self._end_section()
             if isinstance(row, Row):
-                self.size += 1
-                if not self.size % PROGRESS_EVERY:
-                    self.progress("Reading", self.size, None)
-                yield self._item(row)
+                self.size = size = self.size + 1
+                if not size % PROGRESS_EVERY:
+                    self.progress("Reading", size, None)
+                subject, name, value, op, old, source, note, file, line = row
+                if edits or op or old or value is None:
+                    yield self._edit(row)
+                    continue
+                # Every use of a name in a load is alike, so one that is held needs no more noting.
+                s = (entity(subject) or entities.note(subject, file, line)).number
+                r = (relation(name) or self.relations.note(name, file, line)).number
+                cell = (
+                    literal_key(value)
+                    if isinstance(value, Literal)
+                    else (entity(value) or entities.note(value, file, line)).number
+                )
+                yield (s, r, size, cell, None, None, source, note, file, line)
             elif isinstance(row, EntityRow):
-                self.entities.note(row.name, row.file, row.line).aliases += row.aliases
+                entities.note_aliases(row.name, row.aliases, row.file, row.line)
             elif isinstance(row, RelationRow):
-                mention = self.relations.note(row.name, row.file, row.line)
-                mention.aliases += row.aliases
+                mention = self.relations.note_aliases(row.name, row.aliases, row.file, row.line)
                 self.declarations.append((mention, row))
             elif not isinstance(row, IgnoredColumn):
                 self.report.warn(row.text)
             elif row.name not in self.report.ignored_columns:
                 self.report.ignored_columns.append(row.name)
+        if self.section_ends:
+            self._end_section()
+        else:
+            self.section_ends.append(self.size)
 
-    def _item(self, row: Row) -> Item:
+    def _end_section(self) -> None:
+        self.entities.set_aside()
+        self.section_ends.append(self.size)
+
+    def _edit(self, row: Row) -> Item:
         subject, relation, value, op, old, source, note, file, line = row
         if (op or old) and not self.options.edits:
             raise InputError(file, line, "this row is an edit; use apply, not load")
         creates = op is not Op.LIFT
         s = self.entities.note(subject, file, line, creates=creates).number
         r = self.relations.note(relation, file, line, creates=creates).number
-        cell: int | str | tuple[int, str]
+        cell: int | str | Item
         if op is Op.LIFT:
-            cell = ""
+            cell = subject.label or subject.id
         elif value is None:
             raise InputError(file, line, "the object is empty; only the op 'lift' needs none")
         elif op is Op.RETRACT:
@@ -107,8 +140,9 @@ class Batch:
         old_cell = self._either(old, row, creates=False) if old else None
         return (s, r, self.size, cell, op, old_cell, source, note, file, line)
 
-    def _either(self, value: Name | Literal, row: Row, *, creates: bool) -> tuple[int, str]:
+    def _either(self, value: Name | Literal, row: Row, *, creates: bool) -> Item:
         """A value to remove: "1984" may be a number or a novel, and "red" an entity or a text."""
         name = Name(value.label) if isinstance(value, Literal) else value
         mention = self.entities.note(name, row.file, row.line, creates=creates, must_be_one=False)
-        return mention.number, literal_key(value) if isinstance(value, Literal) else ""
+        literal = literal_key(value) if isinstance(value, Literal) else ""
+        return mention.number, literal, None if name.id else name.label

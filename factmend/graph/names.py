@@ -43,6 +43,15 @@ def fold(name: str) -> str:
     return ".".join([_NOT_TELLING.sub("", part) for part in parts]) or plain
 
 
+def squeezed(name: str) -> str:
+    """What `fold` gives, without its full stops. Every name of a load comes here."""
+    plain = normalise(name)
+    bare = plain.removeprefix("the ").replace(" ", "")
+    if not bare.isascii():
+        bare = unicodedata.normalize("NFD", bare)
+    return (bare if bare.isalnum() else _NOT_TELLING.sub("", bare)) or plain.replace(".", "")
+
+
 def unqualified(name: str) -> str:
     """ "Mercury (planet)" gives "Mercury"."""
     return _QUALIFIER.sub("", name) if name.endswith(")") else name

@@ -1,59 +1,32 @@
 """Match the names in a batch to entities or relations, and make those that are new."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Generic, TypeVar
 
-from factmend.errors import InputError
 from factmend.graph.commits import Report
+from factmend.graph.mentions import Mention
 from factmend.graph.names import derived_id, label_from_id
-from factmend.graph.records import ENTITY, RELATION, SEPARATOR, Change, Entity, Named, Relation
-from factmend.graph.rows import Name
+from factmend.graph.records import ENTITY, RELATION, Change, Entity, Named, Relation
 from factmend.graph.view import best_named
 
 N = TypeVar("N", Entity, Relation)
 
 
-@dataclass(slots=True)
-class Mention:
-    """One distinct name in a batch, at its first use. `ids` is filled when it is matched."""
+def sole_claims(
+    labelled_ids: Iterable[tuple[str, str]], form: Callable[[str], str]
+) -> Callable[[str], bool]:
+    """Tells whether a batch gives a name exactly one id. Few batches ask, so it counts late."""
+    claims: dict[str, str | None] = {}
 
-    number: int
-    name: Name
-    file: str
-    line: int
-    # A name that only picks out something to remove makes nothing new.
-    creates: bool = False
-    # Several may fit a name whose slot can tell them apart.
-    must_be_one: bool = False
-    aliases: tuple[str, ...] = ()
-    ids: tuple[str, ...] = ()
+    def is_sole(name: str) -> bool:
+        if not claims:
+            for label, id in labelled_ids:
+                if claims.setdefault(claimed := form(label), id) != id:
+                    claims[claimed] = None
+        return claims.get(name) is not None
 
-    def refuse(self, cause: str) -> InputError:
-        return InputError(self.file, self.line, cause)
-
-
-class Mentions:
-    """A batch's distinct names. Rows hold only their numbers, so each is matched once."""
-
-    def __init__(self) -> None:
-        self._by_name: dict[Name, Mention] = {}
-
-    def note(
-        self, name: Name, file: str, line: int, *, creates: bool = True, must_be_one: bool = True
-    ) -> Mention:
-        mention = self._by_name.get(name)
-        if mention is None:
-            mention = self._by_name[name] = Mention(len(self._by_name), name, file, line)
-            if SEPARATOR in name.id:
-                raise mention.refuse(f"the id {name.id!r} holds a control character; remove it")
-        mention.creates |= creates
-        mention.must_be_one |= must_be_one
-        return mention
-
-    def all(self) -> list[Mention]:
-        return list(self._by_name.values())
+    return is_sole
 
 
 def listing(candidates: Iterable[Named]) -> str:
@@ -79,7 +52,9 @@ class Register(Generic[N]):
         self._report = report
         self._before: dict[str, N] = {named.id: named for named in known}
         self._now: dict[str, N] = {}
-        self._by_name: dict[str, tuple[str, ...]] = {}
+        self._by_name: dict[str, list[str]] = {}
+        # Only a name with no id needs that index, so it is brought up to date when one comes.
+        self._unlisted: list[N] = []
         self._by_other_id: dict[str, str] = {}
         self._labelled: set[str] = set()
         for named in self._before.values():
@@ -95,25 +70,14 @@ class Register(Generic[N]):
         self._now[named.id] = named
         for other in named.other_ids:
             self._by_other_id[other] = named.id
-        for name in map(self._form, named.names):
-            ids: tuple[str, ...] = self._by_name.get(name, ())
-            if named.id not in ids:
-                self._by_name[name] = (*ids, named.id)
+        self._unlisted.append(named)
 
-    def match(self, mentions: list[Mention], *, edits: bool) -> None:
-        """Ids go first, and then names with aliases, so that the order of rows does not matter.
-
-        What only picks something out goes last, to find what the other rows make.
-        """
-        claimants: defaultdict[str, set[str]] = defaultdict(set)
-        for mention in mentions if self._before or edits else ():
-            if mention.name.id and mention.name.label:
-                claimants[self._form(mention.name.label)].add(mention.name.id)
-        for mention in sorted(
-            mentions, key=lambda m: (not m.creates, not m.name.id, not m.aliases)
-        ):
-            if mention.name.id:
-                mention.ids = self._by_id(mention, claimants)
+    def match(
+        self, mentions: Iterable[Mention], is_sole: Callable[[str], bool], *, edits: bool
+    ) -> None:
+        for mention in sorted(mentions, key=Mention.turn):
+            if mention.id:
+                mention.ids = self._by_id(mention, is_sole)
             else:
                 mention.ids = self._by_label(mention, edits)
             if mention.aliases:
@@ -122,35 +86,53 @@ class Register(Generic[N]):
     def changes(self) -> Iterator[Change]:
         letter = ENTITY if self._kind is Entity else RELATION
         for id in sorted(self._now):
-            if self._now[id] != self._before.get(id):
-                yield Change(letter + id, self._before.get(id), self._now[id])
+            now, before = self._now[id], self._before.get(id)
+            if before is None or (now is not before and now != before):
+                yield Change(letter + id, before, now)
 
-    def _by_id(self, mention: Mention, claimants: dict[str, set[str]]) -> tuple[str, ...]:
-        label, id = mention.name
+    def touched(self) -> Iterator[tuple[N, N | None, bool]]:
+        """What another register needs to `resume` from this one."""
+        for id, now in self._now.items():
+            before, is_labelled = self._before.get(id), id in self._labelled
+            if is_labelled or now is not before:
+                yield now, before, is_labelled
+
+    def resume(self, now: N, before: N | None, is_labelled: bool) -> None:
+        if before:
+            self._before[now.id] = before
+        if is_labelled:
+            self._labelled.add(now.id)
+        self.put(now)
+
+    def _by_id(self, mention: Mention, is_sole: Callable[[str], bool]) -> tuple[str, ...]:
+        label, id = mention.label, mention.id
         named = self._now.get(self._by_other_id.get(id, id))
         if named is None and label:
-            named = self._known_only_by(label, claimants)
+            named = self._known_only_by(label, is_sole)
             if named and mention.creates:
                 named = replace(named, other_ids=(id,))
         if not mention.creates:
             return (named.id,) if named else ()
-        if named is None:
+        if named is None and label:
+            named = self._kind(id, label, (), (), self._batch)
+            self._labelled.add(id)
+        elif named is None:
             named = self._kind(id, label_from_id(id))
-        if label:
+        elif label:
             named = self._with_label(named, mention)
         self.put(named)
         return (named.id,)
 
-    def _known_only_by(self, label: str, claimants: dict[str, set[str]]) -> N | None:
+    def _known_only_by(self, label: str, is_sole: Callable[[str], bool]) -> N | None:
         """What was first given by this name alone, and now gets its id."""
         name = self._form(label)
         named = self._now.get(derived_id(name))
-        if named and not named.other_ids and len(claimants.get(name, ())) == 1:
+        if named and not named.other_ids and is_sole(name):
             return named
         return None
 
     def _with_label(self, named: N, mention: Mention) -> N:
-        label = mention.name.label
+        label = mention.label
         is_first = named.id not in self._labelled
         self._labelled.add(named.id)
         if named.named_by is None:
@@ -162,7 +144,7 @@ class Register(Generic[N]):
             return replace(named, label=label, aliases=tuple(others))
         extended = self._with_aliases(named, (label,))
         if extended != named:
-            cause = f"{mention.name.id} is labelled {named.label!r}, so {label!r} became an alias"
+            cause = f"{mention.id} is labelled {named.label!r}, so {label!r} became an alias"
             self._report.warn(str(mention.refuse(cause)))
         return extended
 
@@ -174,16 +156,21 @@ class Register(Generic[N]):
         return replace(named, aliases=(*named.aliases, *list(names.values())[known:]))
 
     def _by_label(self, mention: Mention, edits: bool) -> tuple[str, ...]:
-        label = mention.name.label
+        label = mention.label
         name: str = self._form(label)
         own_id = derived_id(name)
-        ids = {*self._by_name.get(name, ()), self._by_other_id.get(label, label), own_id}
-        among = [self._now[id] for id in ids if id in self._now]
-        found = best_named(label, among, self._form) if among else []
-        if not found and own_id in self._now:
+        if self._unlisted:
+            self._list_names()
+        now, id = self._now, self._by_other_id.get(label, label)
+        found: list[N] = []
+        if id in now or own_id in now or name in self._by_name:
+            ids = {*self._by_name.get(name, ()), id, own_id}
+            found = best_named(label, [now[id] for id in ids if id in now], self._form)
+        if not found and own_id in now:
             return (own_id,)
         if not found and mention.creates:
-            self.put(self._kind(own_id, label, named_by=self._batch))
+            # Its id finds it by this name, so it needs no listing.
+            now[own_id] = self._kind(own_id, label, (), (), self._batch)
             return (own_id,)
         if len(found) > 1 and mention.must_be_one:
             # A file that loaded once must load again, though a namesake has come since.
@@ -192,4 +179,10 @@ class Register(Generic[N]):
             raise mention.refuse(
                 f"{label!r} could be {listing(found)}; give the id of the one that is meant"
             )
-        return tuple(named.id for named in found)
+        return tuple([named.id for named in found])
+
+    def _list_names(self) -> None:
+        for named in self._unlisted:
+            for name in map(self._form, named.names):
+                self._by_name.setdefault(name, []).append(named.id)
+        self._unlisted.clear()

@@ -5,11 +5,11 @@ is also the value that points to it.
 """
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from json.encoder import encode_basestring as _quoted
 from typing import NamedTuple
 
-from factmend.graph.names import fold, unqualified
+from factmend.graph.names import squeezed, unqualified
 from factmend.graph.rows import Op
 from factmend.graph.values import Kind, Literal
 
@@ -150,7 +150,7 @@ def literal_of(value: str) -> Literal:
 
 def name_term(name: str) -> str:
     """Looser than any comparison of names, so that these can tighten with no migration."""
-    return "n" + fold(name).replace(".", "")
+    return "n" + squeezed(name)
 
 
 def id_term(id: str) -> str:
@@ -165,31 +165,52 @@ def holder_term(relation_id: str, value: str = "") -> str:
 
 def new_terms(change: Change) -> set[str]:
     """The terms under which the index must list a key from now on, and may not yet."""
-    terms = set(_terms(change.key, change.after))
-    return terms.difference(_terms(change.key, change.before)) if terms else terms
+    key, before, after = change
+    terms = _terms(key, after)
+    return terms if before is None else terms - _terms(key, before)
 
 
-def _terms(key: str, state: State | None) -> Iterator[str]:
+def _terms(key: str, state: State | None) -> set[str]:
+    terms = set()
     if isinstance(state, Slot):
         if state.edits:
-            yield EDITED
+            terms.add(EDITED)
         relation_id = key.partition(SEPARATOR)[2]
-        yield from (holder_term(relation_id, claim.value) for claim in state.base + state.edits)
+        for claim in state.base + state.edits:
+            terms.add(holder_term(relation_id, claim.value))
     elif isinstance(state, Entity):
-        yield from map(name_term, {*state.names, unqualified(state.label)})
-        yield from map(id_term, state.other_ids)
+        terms.add(name_term(state.label))
+        if state.aliases or state.other_ids or state.label.endswith(")"):
+            terms.update(map(name_term, (*state.aliases, unqualified(state.label))))
+            terms.update(map(id_term, state.other_ids))
+    return terms
 
 
 _dump = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
+def _text(text: str | None) -> str:
+    return "null" if text is None else _quoted(text)
+
+
+def _claim_fields(c: Claim) -> str:
+    commit = "null" if c.commit is None else _quoted(c.commit)
+    return f"{_quoted(c.value)},{_quoted(c.batch)},{_quoted(c.source)},{_quoted(c.note)},{commit}"
+
+
 def encode(state: State | None) -> str:
+    """Common states are spelled out here, as starting the JSON encoder costs more than that."""
     if state is None:
         return "null"
     if isinstance(state, Slot):
-        base = [(c.value, c.batch, c.source, c.note, c.commit) for c in state.base]
-        edits = [(c.value, c.batch, c.source, c.note, c.commit, c.op) for c in state.edits]
-        return _dump((base, edits))
+        base, edits = state.base, state.edits
+        if len(base) == 1 and not edits:
+            return f"[[[{_claim_fields(base[0])}]],[]]"
+        facts = ",".join([f"[{_claim_fields(claim)}]" for claim in base])
+        edited = ",".join([f"[{_claim_fields(edit)},{_text(edit.op)}]" for edit in edits])
+        return f"[[{facts}],[{edited}]]"
+    if isinstance(state, Entity) and not (state.aliases or state.other_ids):
+        return f"[{_quoted(state.label)},[],[],{_text(state.named_by)}]"
     if isinstance(state, Check):
         return _dump((state.question, state.expected))
     named = (state.label, state.aliases, state.other_ids, state.named_by)

@@ -70,6 +70,9 @@ def neo4j_kb(neo4j_target):
 @pytest.fixture
 def small_pages(monkeypatch):
     """Make a few dozen rows a large batch: spilled to disk, paged, and staged in chunks."""
+    monkeypatch.setattr("factmend.graph.mentions.HELD_BYTES", 5000)
+    monkeypatch.setattr("factmend.graph.matching.PAGE", 3)
+    monkeypatch.setattr("factmend.graph.sqlite.writer.DIRECT_TERMS", 10)
     monkeypatch.setattr("factmend.graph.spool.RUN", 16)
     monkeypatch.setattr("factmend.graph.spool.BLOCK", 5)
     monkeypatch.setattr("factmend.graph.neo4j.writer.CHUNK", 25)
