@@ -1,5 +1,7 @@
-"""Several writers and readers at once, and writers that stall, die or lose a reply."""
+"""Several writers and readers at once, and writers that stall or die."""
 
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import pairwise
@@ -10,10 +12,11 @@ import factmend
 from factmend import FactmendError
 from factmend.graph.batch import Options
 from factmend.graph.history import History
+from factmend.graph.neo4j.addresses import Addresses
 from factmend.graph.neo4j.lease import Lease
 from factmend.graph.neo4j.writer import Neo4jWriter
 from factmend.graph.opening import open_store
-from factmend.graph.store import MAIN, StoreError
+from factmend.graph.store import MAIN
 from factmend.loaders import read_records
 
 WORLD = [(f"City {n:02}", "mayor", f"Person {n:02}") for n in range(60)]
@@ -33,6 +36,12 @@ def load_world(target, while_writing):
 
 def end_lease(cypher, target):
     cypher("MATCH (b:FactmendBranch {graph: $graph}) SET b.expires = 0", graph=target["graph"])
+
+
+def abandon(writer):
+    """In place of `close`: all that was sent arrives, and nothing is cleared up."""
+    writer._await_chunk()
+    writer._lease.forget()
 
 
 @pytest.mark.parametrize("shared", [False, True], ids=["own connections", "one connection"])
@@ -85,13 +94,13 @@ def test_a_writer_gives_up_waiting_with_a_plain_error(kb, target, monkeypatch):
 
 
 def test_a_writer_that_stalls_past_its_lease_writes_nothing(
-    neo4j_kb, neo4j_target, cypher, triples, small_pages, monkeypatch
+    neo4j_kb, neo4j_target, triples, small_pages, monkeypatch
 ):
     monkeypatch.setattr(Lease, "_keep_alive", lambda self: None)
+    monkeypatch.setattr("factmend.graph.neo4j.lease.LEASE_SECONDS", 0.1)
 
     def take_over(done):
         if done == 20:
-            end_lease(cypher, neo4j_target)
             neo4j_kb.edit("Town", "mayor", "Ann")
 
     with pytest.raises(FactmendError, match="another took over"):
@@ -106,7 +115,7 @@ def test_the_next_writer_clears_what_a_dead_one_staged(
         raise SystemExit
 
     with monkeypatch.context() as dead, pytest.raises(SystemExit):
-        dead.setattr(Neo4jWriter, "close", lambda self: self._lease.forget())
+        dead.setattr(Neo4jWriter, "close", abandon)
         load_world(neo4j_target, die)
     entities = "MATCH (e:FactmendEntity {graph: $graph}) RETURN count(e)"
     assert cypher(entities, graph=neo4j_target["graph"])[0][0] == 120
@@ -116,14 +125,68 @@ def test_the_next_writer_clears_what_a_dead_one_staged(
     assert cypher(entities, graph=neo4j_target["graph"])[0][0] == 2
 
 
-def test_a_commit_whose_reply_was_lost_is_found_and_returned(neo4j_kb, monkeypatch):
-    write = Lease.write
+def test_a_commit_is_staged_before_the_head_moves_and_is_not_found_until_then(
+    neo4j_kb, neo4j_target, cypher, monkeypatch
+):
+    first, staged = neo4j_kb.edit("Town", "mayor", "Ann"), []
 
-    def lose_reply(self, statements, **marks):
-        write(self, statements, **marks)
-        if "head" in marks:
-            raise StoreError("The connection was lost.")
+    def die(self, last, done, **values):
+        staged.extend(cypher("MATCH (c:FactmendCommit {address: $commit}) RETURN c.body", **values))
+        raise SystemExit
 
-    monkeypatch.setattr(Lease, "write", lose_reply)
+    with monkeypatch.context() as dead, pytest.raises(SystemExit):
+        dead.setattr(Lease, "end", die)
+        dead.setattr(Neo4jWriter, "close", abandon)
+        neo4j_kb.edit("Town", "mayor", "Bo")
+    id = factmend.Commit.decode(staged[0][0]).id
+    with pytest.raises(FactmendError, match="no commit"):
+        neo4j_kb.at(id)
+    end_lease(cypher, neo4j_target)
+    second = neo4j_kb.edit("Town", "mayor", "Cy")
+    assert neo4j_kb.log() == [second, first]
+    with pytest.raises(FactmendError, match="no commit"):
+        neo4j_kb.at(id)
+
+
+def test_a_head_that_is_seen_to_move_before_its_commits_mark_is_found(
+    neo4j_kb, neo4j_target, cypher
+):
     commit = neo4j_kb.edit("Town", "mayor", "Ann")
-    assert neo4j_kb.log() == [commit]
+    address = Addresses(neo4j_target["graph"]).text(commit.id)
+    cypher("MATCH (c:FactmendCommit {address: $address}) SET c.staged = true", address=address)
+    assert neo4j_kb.at(neo4j_kb.head).log() == [commit]
+
+
+def test_a_silent_writer_keeps_its_lease_while_it_lives(neo4j_kb, neo4j_target, monkeypatch):
+    neo4j_kb.edit("Town", "mayor", "Ann")
+    monkeypatch.setattr("factmend.graph.neo4j.lease.LEASE_SECONDS", 1.0)
+    monkeypatch.setattr("factmend.graph.neo4j.lease.WAIT_SECONDS", 1.5)
+    with (
+        closing(open_store(**neo4j_target)) as store,
+        store.write(MAIN),
+        pytest.raises(FactmendError, match="Another writer"),
+    ):
+        neo4j_kb.edit("Town", "mayor", "Bo")
+
+
+def test_a_writer_in_a_loop_lets_one_that_waits_have_its_turn(kb, target):
+    """The loop holds the branch all but a moment of the time."""
+    kb.edit("Town", "mayor", "Ann")
+    is_looping, has_landed = threading.Event(), threading.Event()
+
+    def loop():
+        with closing(open_store(**target)) as store:
+            for _ in range(300):
+                with store.write(MAIN):
+                    is_looping.set()
+                    time.sleep(0.03)
+                if has_landed.is_set():
+                    return True
+        return False
+
+    with ThreadPoolExecutor(1) as pool:
+        gave_way = pool.submit(loop)
+        is_looping.wait()
+        kb.edit("Town", "mayor", "Bo")
+        has_landed.set()
+        assert gave_way.result()

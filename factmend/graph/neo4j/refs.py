@@ -33,7 +33,9 @@ WITH g, coalesce($lane, g.last_lane + 1) AS lane
 SET g.last_lane = CASE WHEN lane > g.last_lane THEN lane ELSE g.last_lane END
 WITH lane {_ADD}
 """
-_DROP_TAG = "MATCH (b:FactmendBranch {address: $address}) WHERE b.lane IS NULL DELETE b"
+_TAG = "MATCH (b:FactmendBranch {address: $address}) WHERE b.lane IS NULL "
+# Nor may a second try drop a tag that someone else has made since under the same name.
+_DROP_TAG = _TAG + "AND b.maker = $maker DELETE b"
 # So much of a commit's JSON holds its id.
 _START = 24
 
@@ -66,7 +68,9 @@ class Refs:
         return self._add(_ADD_TAG, name, commit, None)
 
     def drop_tag(self, name: str) -> None:
-        self._server.on_leader(_DROP_TAG, address=self._addresses.text(name))
+        address = self._addresses.text(name)
+        for (maker,) in self._server.read_fresh(_TAG + "RETURN b.maker", address=address):
+            self._server.on_leader(_DROP_TAG, address=address, maker=maker)
 
     def _add(
         self, cypher: str, name: str, commit: Commit | None, head: int | None, **values: Any

@@ -1,10 +1,11 @@
 """Connections to one SQLite file, its write lock, and its failures in plain words."""
 
+import random
 import sqlite3
 import stat
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from factmend.graph.sqlite.migrations import MIGRATIONS, migrate, stored_version
@@ -14,9 +15,11 @@ _ADVICE = {
     "SQLITE_NOTADB": "is not a factmend database: check the path, or choose another file",
     "SQLITE_CORRUPT": "is damaged: restore it from a copy",
     "SQLITE_FULL": "could not be written, as the disk is full: free some room and try again",
+    "SQLITE_IOERR": "could not be read or written: check that its disk is sound and has room",
     "SQLITE_READONLY": "is read-only: check the permissions of the file and its folder",
     "SQLITE_CANTOPEN": "cannot be opened: check that its folder exists and may be written",
 }
+_TURN_SECONDS = 0.004
 
 
 class Database:
@@ -29,6 +32,7 @@ class Database:
         self._idle: list[sqlite3.Connection] = []
         self._is_current = False
         self._is_closed = False
+        self._has_rivals = False
         try:
             self.exists()
         except BaseException:
@@ -75,8 +79,12 @@ class Database:
             # Changing the journal mode writes, so a foreign or newer file is refused before it.
             stored_version(db, self._place)
             self._take_lock(db)
-            migrate(db, self._place)
-            yield db
+            try:
+                migrate(db, self._place)
+                yield db
+            except sqlite3.OperationalError:
+                _give_room_back(db)
+                raise
 
     def close(self) -> None:
         self._is_closed = True
@@ -103,15 +111,22 @@ class Database:
             raise StoreError(f"{self._place} has been closed: connect again.")
 
     def _take_lock(self, db: sqlite3.Connection) -> None:
-        """Wait in short turns: SQLite's own waiting cannot be interrupted by Ctrl-C."""
+        """Try often and at random, so that every writer has the same chance.
+
+        SQLite's own waiting cannot be interrupted by Ctrl-C, and it sleeps longer and longer, so
+        that a writer in a loop would keep the lock from those that have waited longest.
+        """
         deadline = time.monotonic() + WAIT_SECONDS
-        db.execute("PRAGMA busy_timeout = 200")
-        try:
+        must_wait, self._has_rivals = self._has_rivals, False
+        with _without_waiting(db):
             while True:
+                if must_wait:
+                    time.sleep(random.uniform(0, _TURN_SECONDS))
                 try:
                     db.execute("PRAGMA journal_mode = WAL")
                     db.execute("PRAGMA synchronous = FULL")
                     db.execute("PRAGMA cache_size = -65536")
+                    db.execute("PRAGMA journal_size_limit = 67108864")
                     db.execute("BEGIN IMMEDIATE")
                     return
                 except sqlite3.OperationalError as error:
@@ -119,6 +134,20 @@ class Database:
                         raise
                     if time.monotonic() > deadline:
                         raise still_busy(self._place) from error
-                    time.sleep(0.005)
-        finally:
-            db.execute("PRAGMA busy_timeout = 30000")
+                    must_wait = self._has_rivals = True
+
+
+@contextmanager
+def _without_waiting(db: sqlite3.Connection) -> Iterator[None]:
+    try:
+        db.execute("PRAGMA busy_timeout = 0")
+        yield
+    finally:
+        db.execute("PRAGMA busy_timeout = 30000")
+
+
+def _give_room_back(db: sqlite3.Connection) -> None:
+    """The log of a batch that filled the disk would keep it full until the file is closed."""
+    with suppress(sqlite3.Error), _without_waiting(db):
+        db.rollback()
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
