@@ -14,6 +14,7 @@ from factmend.cli import (
     reading,
     scoring,
     training,
+    upkeep,
     versions,
     writing,
 )
@@ -60,6 +61,8 @@ for command in (
     versions.merge,
     checking.checks,
     checking.check,
+    upkeep.verify,
+    upkeep.copy,
     training.train,
 ):
     app.command()(command)

@@ -44,7 +44,7 @@ def test_the_package_exports_only_its_interface():
     ]
     assert [name for name in dir(factmend.KnowledgeBase) if name[0] != "_"] == [
         *("add_checks", "apply", "ask", "ask_many", "at", "branch", "branches", "check", "checks"),
-        *("close", "delete_branch", "delete_tag", "diff", "edit", "facts", "get", "head"),
+        *("close", "copy", "delete_branch", "delete_tag", "diff", "edit", "facts", "get", "head"),
         *("history", "load", "log", "merge", "relation", "remove_checks", "revert", "tag", "tags"),
         *("train", "train_detector", "verify"),
     ]

@@ -58,6 +58,13 @@ class _Record(NamedTuple):
     state: State | None
 
 
+def database_id(server: Server) -> str:
+    """The same under every URL. A database restored on another server keeps only its own part."""
+    return "".join(
+        server.read_fresh(f"CALL {part}.info() YIELD id RETURN id")[0][0] for part in ("dbms", "db")
+    )
+
+
 def faults(server: Server, addresses: Addresses) -> Iterator[str]:
     # While a first writer builds them, the indexes are not ready and there is nothing to check.
     if not server.read_fresh(_HAS_FORMAT):

@@ -1,8 +1,10 @@
 """The invariants that only SQL can see."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
+from pathlib import Path
 
 from factmend.graph.commits import Commit
 from factmend.graph.records import Change, decode, new_terms
@@ -30,6 +32,16 @@ _OWNERLESS = " UNION ".join(
     f"SELECT graph FROM {table} WHERE graph NOT IN (SELECT id FROM graphs)"
     for table in ("refs", "commits")
 )
+
+
+def database_id(database: Database) -> str | None:
+    """The same under every path and link that leads to the file."""
+    if not database.exists():
+        return None
+    with database.connection() as db:
+        (path,) = db.execute("SELECT CAST(file AS BLOB) FROM pragma_database_list").fetchone()
+    found = Path(os.fsdecode(path)).stat()
+    return f"{found.st_dev}:{found.st_ino}"
 
 
 def faults(database: Database, graph: str) -> Iterator[str]:
