@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from factmend.engine.answer import Answer
+from factmend.engine.answer import Answer, MissingHop
 from factmend.engine.start import spans
 from factmend.graph.differences import Cause, Diff, Difference, Redefinition, listed
-from factmend.graph.facts import Origin
+from factmend.graph.facts import Fact, Origin
 from factmend.graph.names import fold, unqualified
 from factmend.graph.records import (
     EMPTY_SLOT,
@@ -54,8 +54,8 @@ class Causes:
             if slot := self._slots.get((hop.subject.id, hop.relation.id)):
                 yield slot
         # The graph had no fact for these, so they are known only by name.
-        recalled = (hop for hop in answer.hops if hop.origin is Origin.MODEL)
-        for gap in (*recalled, *answer.missing):
+        gaps: list[Fact | MissingHop] = [h for h in answer.hops if h.origin is Origin.MODEL]
+        for gap in gaps + answer.missing:
             for one in self._named([fold(str(gap.subject))]):
                 if isinstance(one, Difference) and fold(str(gap.relation)) in _names(one.relation):
                     yield one

@@ -1,6 +1,7 @@
 """Checks, which are questions with expected answers: from a table, from JSON or from Python."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -26,6 +27,8 @@ UNKNOWN = "unknown"
 
 _QUESTION, _ANSWER = ("question",), ("answer", "answers", "expected", "expected answer")
 _FROM_PYTHON = "checks"
+# What a spreadsheet makes of a date. It may not even show which part is the month.
+_LOCAL_DATE = re.compile(r"\d\d?([/.])\d\d?\1\d{4}|\d\d?/\d\d?/\d\d|\d{4}/\d\d?/\d\d?")
 _SEPARATORS = ",\t;|"
 # Spaces, a byte-order mark, and the end-of-file mark that DOS tools append.
 _FILLER = " \t\n\xa0\ufeff\x1a"
@@ -53,13 +56,24 @@ def read_checks(source: object) -> CheckList:
         file = TextFile.at(source)
         if file.encoding.guessed:
             found.warnings.append(f"{file.name} is not UTF-8 and was read as {file.encoding.name}.")
-        # A table's title may start with a bracket, and broken JSON is best explained as JSON.
-        is_table = _header(file.lines()) is not None or not looks_like_json(file.head())
+        is_table = not _is_json(file)
         entries = _rows(file, found) if is_table else _records(json_objects(file), file.name)
         found.checks = _gathered(entries, file.name, as_lists=is_table)
+        answers = (text for check in found.checks for text in check.expected)
+        if local := next(filter(_LOCAL_DATE.fullmatch, answers), None):
+            found.warnings.append(
+                f"{file.name}: answers such as {local!r} are compared as text; "
+                "write a date like 1952-03-11 or 11 March 1952."
+            )
     else:
         found.checks = _gathered(_given(source), _FROM_PYTHON, as_lists=False)
     return found
+
+
+def _is_json(file: TextFile) -> bool:
+    """Where nothing fits, the reader that the suffix names can best say what is wrong."""
+    is_named = file.path.suffix.lower() in (".json", ".jsonl", ".ndjson")
+    return looks_like_json(file.head()) or (is_named and not _header(file.lines()))
 
 
 def _gathered(entries: Iterable[_Entry], file: str, *, as_lists: bool) -> list[Check]:

@@ -52,6 +52,18 @@ def test_other_columns_and_a_guessed_encoding_are_named(read):
     assert "not UTF-8" in found.warnings[0]
 
 
+def test_a_date_that_a_spreadsheet_respelled_is_pointed_out(read):
+    assert read(TABLE).warnings == []
+    (warning,) = read("question,answer\nWhen?,11/03/1952\n").warnings
+    assert "'11/03/1952' are compared as text" in warning
+
+
+def test_broken_json_is_explained_as_json(tmp_path):
+    (path := tmp_path / "checks.jsonl").write_text("// Ours\n" + json.dumps(RECORDS[0]))
+    with pytest.raises(InputError, match="line 1: expected an object"):
+        read_checks(path)
+
+
 @pytest.mark.parametrize(
     ("text", "line", "said"),
     [
