@@ -85,8 +85,9 @@ class Settlement:
         if subject and relation and self._by_slot:
             names = set(map(normalise, (subject.id, *subject.other_ids, *subject.names)))
             for _, slot, side in sorted(c for name in names for c in self._by_slot.get(name, ())):
-                is_subject = best_named(slot[0], [subject], normalise)
-                if is_subject and best_named(slot[1], [relation], relation_words):
+                subjects = best_named(slot[0], [subject], normalise)
+                relations = best_named(slot[1], [relation], relation_words)
+                if subjects and relations:
                     self._unused.discard(slot)
                     chosen = side
         self._unused.discard(conflict.id)

@@ -38,25 +38,32 @@ class Base:
 
     def __init__(self, store: Store, commits: Sequence[Commit]) -> None:
         self.snapshots = [Snapshot(store, commit) for commit in commits] or [Snapshot(store, None)]
-        self._below = [
-            Base(store, common_ancestors(store, commits[:at], [commits[at]]))
-            for at in range(1, len(commits))
-        ]
+        self._store, self._commits = store, commits
+        self._below: dict[int, Base] = {}
 
     def read(self, keys: Collection[str]) -> dict[str, State]:
         states = self.snapshots[0].read(keys)
-        for snapshot, below in zip(self.snapshots[1:], self._below, strict=True):
-            old, new = below.read(keys), snapshot.read(keys)
-            merged = (
-                (key, as_base(combine(old.get(key), states.get(key), new.get(key)), new.get(key)))
-                for key in keys
-            )
-            states = {key: state for key, state in merged if state is not None}
+        for at, snapshot in enumerate(self.snapshots[1:], 1):
+            new = snapshot.read(keys)
+            # Merges may have crossed for years, so only what differs is followed further down.
+            differing = [key for key in keys if states.get(key) != new.get(key)]
+            old = self._base_of(at).read(differing) if differing else {}
+            for key in differing:
+                merged = combine(old.get(key), states.pop(key, None), new.get(key))
+                if (state := as_base(merged, new.get(key))) is not None:
+                    states[key] = state
         return states
 
     def differing(self, side: Snapshot) -> Iterator[list[str]]:
         """Candidates for the keys that a side has changed."""
         return chain.from_iterable(map(side.changed_since, self.snapshots))
+
+    def _base_of(self, at: int) -> "Base":
+        """That of one ancestor and those before it."""
+        if at not in self._below:
+            shared = common_ancestors(self._store, self._commits[:at], [self._commits[at]])
+            self._below[at] = Base(self._store, shared)
+        return self._below[at]
 
 
 class Merge:

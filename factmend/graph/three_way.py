@@ -56,7 +56,7 @@ def as_base(combined: Combined, theirs: State | None) -> State | None:
     state = combined.state or (EMPTY_SLOT if isinstance(theirs, Slot) else theirs)
     if not combined.clashes or state is None:
         return combined.state
-    parts = {part: _DISPUTED_LABEL if part == "label" else _DISPUTED for part in combined.clashes}
+    parts: Any = {p: _DISPUTED_LABEL if p == "label" else _DISPUTED for p in combined.clashes}
     return replace(state, **parts)
 
 

@@ -32,9 +32,9 @@ class Twins:
         """One for each pair that the changes bring together, and that neither side had."""
         come = {key: named for key, _, named in changes if isinstance(named, Named)}
         known: defaultdict[str, set[str]] = defaultdict(set)
-        for other in self._near(list(come.values())):
-            for handle in _handles(other):
-                known[handle].add((ENTITY if isinstance(other, Entity) else RELATION) + other.id)
+        for near in self._near(list(come.values())):
+            for handle in _handles(near):
+                known[handle].add((ENTITY if isinstance(near, Entity) else RELATION) + near.id)
         pairs = {
             (key, other)
             for key, named in (come.items() if known else ())
@@ -65,7 +65,8 @@ class Twins:
     @cached_property
     def _all_changed(self) -> list[Named] | None:
         """What ours has made or named anew. None if that is too much to hold."""
-        keys, count = set(), 0
+        keys: set[str] = set()
+        count = 0
         for page in self._ours_changed:
             if (count := count + len(page)) > _FEW_CHANGES:
                 return None

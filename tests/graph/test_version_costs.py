@@ -94,3 +94,15 @@ def test_a_slots_last_revisions_do_not_read_its_earlier_merges(cost):
         assert len(kb.history("Norland", "area", limit=3)) == 3
 
     assert cost(build, last, 12) == cost(build, last, 30)
+
+
+def test_a_merge_does_not_go_down_through_every_time_that_merges_crossed(cost):
+    def build(kb, size):
+        sides = [kb, kb.branch("draft")]
+        for n in range(size):
+            edits = [side.edit(f"Town {at} {n}", "area", n) for at, side in enumerate(sides)]
+            for side, edit in zip(sides, reversed(edits), strict=True):
+                side.merge(edit)
+
+    small, large = (cost(build, lambda kb: kb.merge("draft"), size) for size in (6, 12))
+    assert small["calls"] == large["calls"]
