@@ -1,6 +1,6 @@
 """Copying a graph with its whole history, by writing its commits again in another store."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from factmend.errors import FactmendError
@@ -14,11 +14,11 @@ from factmend.graph.replay import (
     commit_by_id,
     commit_records,
     counted,
-    is_whole,
     lane_commits,
     link_faults,
     name_faults,
     own_commits,
+    ref_faults,
     shown_ref,
     tally_faults,
 )
@@ -158,17 +158,13 @@ class _Copy:
             refs = self._source.refs()
         except UNREADABLE:
             raise _Damage("The commit of a branch or a tag cannot be read.") from None
-        for name, lane, commit in refs:
-            if not (is_whole(commit) if commit else self._is_empty(name, lane)):
-                raise _Damage(f"The commit of the {shown_ref(name, lane)} is lost.")
+        for ref in refs:
+            _stop_at(ref_faults(ref))
+            # Records in a branch with no commit are being staged, or else its commit is lost.
+            _, lane, commit = ref
+            if not commit and lane is not None and any(self._source.changed(lane, 0, 1)):
+                _stop_at(self._source.faults())
         return refs
-
-    def _is_empty(self, name: str, lane: int | None) -> bool:
-        """A ref that has lost its commit must not pass for a branch that has none yet."""
-        if lane is not None and not any(self._source.changed(lane, 1, 2)):
-            return True
-        now = self._source.ref(name)
-        return not now or now.lane != lane or now.commit is not None
 
     def _shares_a_commit(self) -> bool:
         first = (next(lane_commits(s, MAIN_LANE, 0, 1)) for s in (self._source, self._target))
@@ -183,7 +179,7 @@ class _Copy:
             if self._done.get(lane, 0) >= last:
                 goals.pop()
                 continue
-            commit, merged = waiting.pop(lane, None) or self._next(lane)
+            commit, merged = waiting.pop(lane) if lane in waiting else self._next(lane)
             needs = [*commit.lanes[1:2], *(merged.lanes[:1] if merged else ())]
             if lacking := [need for need in needs if self._done.get(need[0], 0) < need[1]]:
                 waiting[lane] = commit, merged
@@ -229,7 +225,7 @@ class _Copy:
                 raise _overtaken()
             _stop_at(link_faults(commit, writer.head, merged))
             for records, faults in commit_records(self._source, commit):
-                _stop_at(iter(faults))
+                _stop_at(faults)
                 if commit.tally is None:
                     _stop_at(name_faults(self._source, commit, records))
                 lanes = writer.head.lanes if writer.head else ()
@@ -254,7 +250,7 @@ def _start(ref: Ref) -> tuple[tuple[int, int], ...]:
     return tuple(pair for pair in (ref.commit.lanes if ref.commit else ()) if pair[0] != ref.lane)
 
 
-def _stop_at(faults: Iterator[str]) -> None:
+def _stop_at(faults: Iterable[str]) -> None:
     for fault in faults:
         raise _Damage(fault)
 

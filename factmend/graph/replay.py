@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
-from datetime import datetime
 from itertools import pairwise
+from typing import Any
 
 from factmend.graph.commits import Commit, Lanes, Tally
 from factmend.graph.records import (
@@ -24,7 +24,7 @@ from factmend.graph.refs import BACK
 from factmend.graph.rows import Op
 from factmend.graph.snapshot import EMPTY
 from factmend.graph.spool import Spool, pages
-from factmend.graph.store import PAGE, Ref, Store, next_lanes
+from factmend.graph.store import MAIN, MAIN_LANE, NO_LIMIT, PAGE, Ref, Store, next_lanes
 
 # What decoding raises for text that factmend did not write.
 UNREADABLE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
@@ -74,12 +74,34 @@ def is_whole(commit: Commit) -> bool:
     """Whether the fields that a walk of the history leans on have their types."""
     texts = (commit.id, commit.parent, commit.merged or "", commit.name)
     numbers = [commit.generation, *(number for pair in commit.lanes for number in pair)]
+    if commit.tally:
+        numbers.append(commit.tally.records)
     return (
-        all(isinstance(text, str) for text in texts)
-        and all(isinstance(number, int) and 0 <= number < 2**31 for number in numbers)
+        _are_texts(texts)
+        and all(map(_is_count, numbers))
         and {len(pair) for pair in commit.lanes} == {2}
-        and isinstance(commit.time, datetime)
     )
+
+
+def ref_faults(ref: Ref) -> Iterator[str]:
+    """Those that show in a ref by itself."""
+    name, lane, commit = ref
+    what = shown_ref(name, lane)
+    if not (name and _are_texts([name])):
+        yield f"The {what} has no proper name."
+    elif (
+        not (lane is None or _is_count(lane))
+        or (name == MAIN) != (lane == MAIN_LANE)
+        or (BACK in name and name != f"{BACK}{lane}")
+    ):
+        yield f"The {what} cannot have the lane {lane!r}."
+    elif commit is None:
+        if lane is None:
+            yield f"The {what} names no commit."
+    elif not (commit and is_whole(commit)):
+        yield f"The commit of the {what} cannot be read."
+    elif lane == MAIN_LANE and not own_commits(ref):
+        yield f"The {what} names commit {commit.id}, which is another branch's."
 
 
 def link_faults(commit: Commit, parent: Commit | None, merged: Commit | None) -> Iterator[str]:
@@ -211,14 +233,18 @@ def _slot_flaw(slot: Slot) -> str | None:
     return None
 
 
-def _are_texts(values: Iterable[object]) -> bool:
+def _is_count(number: object) -> bool:
+    return isinstance(number, int) and 0 <= number <= NO_LIMIT
+
+
+def _are_texts(values: Iterable[Any]) -> bool:
     try:
         # JSON can spell half of a surrogate pair, which no store can hold.
-        "".join(values).encode()  # type: ignore[arg-type]
+        "".join(values).encode()
     except (TypeError, UnicodeError):
         return False
     return True
 
 
-def _is_rising(items: Collection) -> bool:  # type: ignore[type-arg]
+def _is_rising(items: Collection[Any]) -> bool:
     return len(items) < 2 or all(first < second for first, second in pairwise(items))

@@ -1,7 +1,7 @@
 """Checking a graph's invariants. It takes no lock, and looks only at what the refs covered when it
 began, which later commits do not change."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -16,18 +16,18 @@ from factmend.graph.replay import (
     commit_by_id,
     commit_records,
     counted,
-    is_whole,
     lane_commits,
     link_faults,
     name_faults,
     own_commits,
     readable,
+    ref_faults,
     shown,
     shown_ref,
     tally_faults,
 )
 from factmend.graph.spool import Item, Spool, pages
-from factmend.graph.store import MAIN, MAIN_LANE, PAGE, Ref, Store, StoreError
+from factmend.graph.store import PAGE, Ref, Store, StoreError
 
 MAX_PROBLEMS = 100
 NAMES_IN_MEMORY = 200_000
@@ -65,9 +65,9 @@ def verify(store: Store, progress: Progress | None = None) -> Verification:
             # A server that is out of reach says nothing of the graph.
             if walk.result:
                 raise
-            walk.note(iter([f"The check could not go on: {error}"]))
+            walk.note([f"The check could not go on: {error}"])
         except UNREADABLE as error:
-            walk.note(iter([f"The check could not go on past damaged data ({error!r:.200})."]))
+            walk.note([f"The check could not go on past damaged data ({error!r:.200})."])
     return walk.result
 
 
@@ -82,7 +82,7 @@ class _Walk:
         self._known: set[str] = set()
         self._has_removals = False
 
-    def note(self, faults: Iterator[str]) -> None:
+    def note(self, faults: Iterable[str]) -> None:
         for fault in faults:
             if len(self.result.problems) < MAX_PROBLEMS:
                 self.result.problems.append(fault)
@@ -90,33 +90,23 @@ class _Walk:
                 self.result.more_problems += 1
 
     def faults(self) -> Iterator[str]:
-        refs = sorted(self._store.refs(), key=lambda ref: str(ref.name))
         lanes = {}
-        for ref in refs:
-            self.result.tags += ref.lane is None
-            self.result.branches += ref.lane is not None and BACK not in ref.name
-            yield from self._ref_faults(ref)
-            if ref.lane is not None and ref.commit and is_whole(ref.commit):
-                lanes[ref.lane] = ref
+        for ref in sorted(self._store.refs(), key=lambda ref: str(ref.name)):
+            if faults := list(ref_faults(ref)):
+                yield from faults
+                continue
+            name, lane, commit = ref
+            self.result.tags += lane is None
+            self.result.branches += lane is not None and BACK not in name
+            if lane is not None:
+                lanes[lane] = ref
+            if commit and (stored := commit_by_id(self._store, commit.id or "")) != commit:
+                how = "but its copy differs" if stored else "which is missing or unreadable"
+                yield f"The {shown_ref(name, lane)} names commit {commit.id}, {how}."
         uses = (use for _, ref in sorted(lanes.items()) for use in self._lane(ref))
         with closing(Spool(uses)) as spool:
             if self._has_removals:
                 yield from self._removal_faults(spool)
-
-    def _ref_faults(self, ref: Ref) -> Iterator[str]:
-        name, lane, commit = ref
-        what = shown_ref(name, lane)
-        if (name == MAIN) != (lane == MAIN_LANE) or (BACK in name and name != f"{BACK}{lane}"):
-            yield f"The {what} cannot have the lane {lane}."
-        if commit is None:
-            if lane is None:
-                yield f"The {what} names no commit."
-        elif not (is_whole(commit) and (stored := commit_by_id(self._store, commit.id or ""))):
-            yield f"The {what} names commit {commit.id}, which is missing or unreadable."
-        elif stored != commit:
-            yield f"The {what} holds a copy of commit {commit.id} that differs from it."
-        elif lane == MAIN_LANE and not own_commits(ref):
-            yield f"The {what} names commit {commit.id}, which is another branch's."
 
     def _lane(self, ref: Ref) -> Iterator[Item]:
         """Checks it, and gives what `_removal_faults` needs: (slot, names) and (name, commit)."""
@@ -131,7 +121,7 @@ class _Walk:
             else:
                 self._known = set()
                 what = f"Commit number {number} of the {shown_ref(ref.name, ref.lane)}"
-                self.note(iter([f"{what} is missing or unreadable."]))
+                self.note([f"{what} is missing or unreadable."])
             before = commit
 
     def _link_faults(self, commit: Commit, parent: Commit | None) -> Iterator[str]:
@@ -148,7 +138,7 @@ class _Walk:
     def _commit(self, commit: Commit) -> Iterator[Item]:
         tally, flawed = Tally(), 0
         for records, faults in commit_records(self._store, commit):
-            self.note(iter(faults))
+            self.note(faults)
             flawed += len(faults)
             tally.add((key, encode(state)) for key, state in records.items())
             if len(self._known) > NAMES_IN_MEMORY:

@@ -141,7 +141,10 @@ def test_an_empty_source_is_an_error_and_makes_no_file(kb, tmp_path):
         ("DELETE FROM records WHERE key LIKE 'r%' AND number = 2", "but wrote|does not exist"),
         ("UPDATE records SET state = '[' WHERE lane = 0 AND number = 2", "cannot be read"),
         ("DELETE FROM commits WHERE lane = 0 AND number = 2", "number 2 .* is missing"),
-        ("DELETE FROM commits WHERE lane = 0 AND number = 3", "branch 'main' is lost"),
+        (
+            "DELETE FROM commits WHERE lane = 0 AND number = 3",
+            "branch 'main' names commit .* missing",
+        ),
     ],
 )
 def test_damage_in_the_source_is_not_copied(source, target, tmp_path, damage, fault):

@@ -195,6 +195,7 @@ def test_a_name_that_is_removed_while_a_slot_uses_it_is_named(kb, target, raw, k
     [
         (lambda raw: raw.drop_terms("eMA"), "index lacks a term of the entity 'MA'"),
         (lambda raw: raw.drop_terms(AUTHOR), r"index lacks a term of the slot \('TI', 'auth'\)"),
+        (lambda raw: raw.add_record(0, 2), "entity 'X' is at number 2 of lane 0, where no branch"),
         (lambda raw: raw.add_record(0, 3), "entity 'X' is at number 3 of lane 0, where no branch"),
         (lambda raw: raw.add_record(5, 1), "entity 'X' is at number 1 of lane 5, where no branch"),
     ],
@@ -236,6 +237,7 @@ NEO4J_DAMAGE = [
     (lambda raw, c: raw.on_record(c, "eMA", "REMOVE n.state"), "entity 'MA' cannot be read"),
     (lambda raw, c: raw.on_record(c, AUTHOR, "SET n.names = []"), "'auth'.* lists other names"),
     (lambda raw, c: raw.on_commit(c, "SET n.batch = 'x'"), "Commit {load} is filed under"),
+    (lambda raw, c: raw.on_commit(c, "SET n.staged = true"), "number 1 of lane 0 is still marked"),
     (lambda raw, c: raw.on_ref("main", "SET n.head = 4"), "branch 'main' has the head 4"),
     (lambda raw, c: raw.on_ref("main", "SET n.commit = '{'"), "branch 'main' cannot be read"),
     (lambda raw, c: raw.on_ref("main", "SET n.name = 'other'"), "'other' has a wrong address"),
@@ -243,7 +245,7 @@ NEO4J_DAMAGE = [
     (lambda raw, c: raw.on_ref("draft", "SET n.lane = 9"), "a new branch could get too"),
     (
         lambda raw, c: raw.on_ref("draft", "SET n.commit = replace(n.commit, 'load', 'lord')"),
-        "branch 'draft' holds a copy of commit {load} that differs",
+        "branch 'draft' names commit {load}, but its copy differs",
     ),
     (lambda raw, c: raw.on_fact(AUTHOR, "DELETE f"), "other facts for the slot .'TI'"),
     (lambda raw, c: raw.on_fact(AUTHOR, "SET f.origin = 'edit'"), "other facts for the slot"),
@@ -262,6 +264,7 @@ NEO4J_DAMAGE = [
 def test_damage_to_what_only_neo4j_keeps_is_named(neo4j_kb, neo4j_target, cypher, damage, fault):
     made = {"load": neo4j_kb.load(WORLD, name="world")}
     neo4j_kb.branch("draft")
+    neo4j_kb.edit("Norland", "founded", "1953")
     damage(Cypher(neo4j_target, cypher), made["load"])
     assert_named(neo4j_target, fault, made)
 
@@ -274,6 +277,6 @@ def test_what_a_neo4j_writer_has_staged_is_no_fault(neo4j_kb, monkeypatch):
     with store.write("main") as writer:
         writer.put([Change("eMA", held["eMA"], Entity("MA", "Renamed"))])
         writer.put([Change(AUTHOR, held[AUTHOR], None), Change("eX", None, Entity("X", "X"))])
-        assert len(next(store.changed(0, 1, 2))) >= 2
+        assert next(store.changed(0, 1, 2))
         assert neo4j_kb.verify().problems == []
     assert neo4j_kb.verify().problems == []

@@ -32,7 +32,7 @@ WITH n, n.{index} AS at ORDER BY at LIMIT $limit
 RETURN collect([at, {columns}])
 """
 _COMMITS = _SCAN.format(
-    label="FactmendCommit", index="position", columns="n.address, n.batch, n.body"
+    label="FactmendCommit", index="position", columns="n.address, n.batch, n.staged, n.body"
 )
 _RECORDS = _SCAN.format(
     label="FactmendRecord", index="address", columns="n.position, n.key, n.state, n.names"
@@ -41,6 +41,13 @@ _UNADDRESSED = """
 MATCH (r:FactmendRecord) USING INDEX SEEK r:FactmendRecord(position)
 WHERE r.position STARTS WITH $graph AND NOT coalesce(r.address STARTS WITH $graph, false)
 RETURN r.position, r.key LIMIT $limit
+"""
+_UNMARKED = """
+MATCH (b:FactmendBranch) WHERE b.address STARTS WITH $graph AND b.lane = $lane
+    AND b.head = $number - 1 AND b.staged IS NULL
+MATCH (r:FactmendRecord) USING INDEX SEEK r:FactmendRecord(position)
+WHERE r.position STARTS WITH $position
+RETURN true LIMIT 1
 """
 _UNLISTED = """
 UNWIND $entries AS entry
@@ -134,10 +141,12 @@ class _Inspection:
 
     def _commit_faults(self) -> Iterator[str]:
         for at, rows in groupby(self._scan(_COMMITS, COMMITS_IN_A_PAGE), lambda row: row[0]):
-            (_, address, batch, body), *doubles = rows
+            (_, address, batch, is_staged, body), *doubles = rows
             if not (place := _place(at)):
                 yield f"A commit has the position {at!r}, which is in no lane."
             elif self._is_covered(place, "A commit"):
+                if is_staged and place[1] < self._heads[place[0]]:
+                    yield f"The commit at {_shown(place)} is still marked as staged."
                 if doubles:
                     yield f"There are {len(doubles) + 1} commits at {_shown(place)}."
                 # The walk of the history names one that cannot be read.
@@ -203,12 +212,19 @@ class _Inspection:
         return False
 
     def _strays(self) -> Iterator[str]:
-        """Heads only rise, and nothing is ever staged more than one above."""
+        """Nothing is staged more than one above a head, nor with no mark that gets it cleared."""
+
+        def is_unmarked(lane: int, number: int) -> bool:
+            graph, at = self._addresses.graph, self._addresses.commit(lane, number)
+            found = self._server.read_fresh(
+                _UNMARKED, graph=graph, lane=lane, number=number, position=at
+            )
+            return bool(found)
 
         def look() -> Iterator[str]:
             heads = self._read_heads()
             for lane, (number, what) in sorted(self._above.items()):
-                if lane not in heads or number > heads[lane] + 1:
+                if lane not in heads or number > heads[lane] + 1 or is_unmarked(lane, number):
                     yield f"{what} is at {_shown((lane, number))}, where no branch reaches."
 
         return lasting(look) if self._above else iter(())

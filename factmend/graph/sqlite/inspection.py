@@ -83,7 +83,7 @@ def _graph_faults(db: sqlite3.Connection, graph: dict[str, object]) -> Iterator[
 
     records = db.execute(_RECORDS, graph)
     while rows := records.fetchmany(PAGE):
-        entries = set()
+        entries: set[tuple[str, str]] = set()
         for key, lane, number, state in rows:
             if not is_covered(lane, number):
                 place = f"number {number} of lane {lane}"
