@@ -2,8 +2,19 @@
 
 from collections.abc import Collection, Iterator
 
-from factmend.graph.commits import Commit
-from factmend.graph.records import RELATION, SEPARATOR, Relation, Slot, State
+from factmend.graph.commits import Commit, Lanes
+from factmend.graph.records import (
+    ENTITY,
+    RELATION,
+    SEPARATOR,
+    Relation,
+    Slot,
+    State,
+    id_term,
+    name_term,
+    slot_key,
+)
+from factmend.graph.relations import Relations
 from factmend.graph.spool import pages
 from factmend.graph.store import PAGE, Store
 
@@ -24,7 +35,16 @@ class Snapshot:
         # The slots under a term, and the limit that they were listed with.
         self._listed: dict[str, tuple[list[str], int]] = {}
         self._slots_of: dict[str, list[str]] = {}
-        self._relations: dict[str, Relation] | None = None
+        # The keys of the entities that may go by a name.
+        self._named: dict[str, list[str]] = {}
+        # Those of this version once they are read, and until then perhaps those of another.
+        self._relations: tuple[Lanes, Relations] | None = None
+
+    def moved_to(self, commit: Commit | None) -> "Snapshot":
+        """Another version, which reads only those relations that differ from the ones known."""
+        other = Snapshot(self.store, commit)
+        other._relations = self._relations
+        return other
 
     def read(self, keys: Collection[str], *, follow: bool = False) -> dict[str, State]:
         """The keys that exist. `follow` fetches the entities that they name, for the next read."""
@@ -58,6 +78,27 @@ class Snapshot:
             listed |= found
         return listed
 
+    def fetch_named(self, name: str, relation_ids: Collection[str], branch: str | None) -> bool:
+        """Cache what a hop from a name reads. True if that showed `branch` to be at this commit."""
+        cache, named = self._room(), self._named
+        if not self.commit or (
+            name in named and all(key in cache for key in _slots(named[name], relation_ids))
+        ):
+            return False
+        found = self.store.subjects(self.commit, ENTITY + name, _terms(name), relation_ids, branch)
+        if found:
+            absent = dict.fromkeys(_slots(found.entities, relation_ids))
+            cache.update(absent | found.entities | found.others)
+            named[name] = list(found.entities)
+        return found is not None
+
+    def candidates(self, names: Collection[str]) -> dict[str, State]:
+        """Every entity that may go by one of the names or ids, and perhaps others."""
+        named = self._named
+        terms = {term for name in names if name not in named for term in _terms(name)}
+        keys = [key for name in names for key in named.get(name, [ENTITY + name])]
+        return self.find(terms) | self.read(keys)
+
     def slots_of(self, subject_ids: Collection[str]) -> dict[str, list[str]]:
         """The keys of each subject's slots."""
         self._room()
@@ -82,18 +123,18 @@ class Snapshot:
         return self.store.keys(prefix) if self.lanes else iter(())
 
     def relations(self) -> dict[str, Relation]:
-        if self._relations is None:
-            states = self.read([key for page in self.keys(RELATION) for key in page])
-            self._relations = {k: s for k, s in sorted(states.items()) if isinstance(s, Relation)}
-        return self._relations
+        return self.relation_index().by_key
+
+    def relation_index(self) -> Relations:
+        known = self._relations
+        if known is None or known[0] != self.lanes:
+            known = self._relations = self.lanes, self._read_relations(known)
+        return known[1]
 
     def changed_since(self, other: "Snapshot") -> Iterator[list[str]]:
         """In pages, candidates for the keys that differ in another version. A key may recur."""
-        mine, theirs = dict(self.lanes), dict(other.lanes)
-        for lane in sorted(mine.keys() | theirs.keys()):
-            after, last = sorted((mine.get(lane, 0), theirs.get(lane, 0)))
-            if after < last:
-                yield from self.store.changed(lane, after, last)
+        for span in _spans(self.lanes, other.lanes):
+            yield from self.store.changed(*span)
 
     def written_by(self, batch: str) -> Iterator[str]:
         """Candidates for the keys in which a named batch has left something. A key may recur.
@@ -107,11 +148,40 @@ class Snapshot:
                 for page in self.store.changed(lane, number - 1, number):
                     yield from page
 
+    def _read_relations(self, known: tuple[Lanes, Relations] | None) -> Relations:
+        """From another version's, if there are fewer commits between the two than relations."""
+        if known:
+            spans, old = list(_spans(self.lanes, known[0])), known[1]
+            if sum(last - after for _, after, last in spans) <= len(old.by_key):
+                keys = [key for span in spans for key in self.store.relations_changed(*span)]
+                if not keys:
+                    return old
+                return Relations(old.by_key | dict.fromkeys(keys) | self.read(keys))
+        return Relations(self.read([key for page in self.keys(RELATION) for key in page]))
+
     def _room(self) -> dict[str, State | None]:
         # A full cache is replaced, not cleared, as another thread may be reading it.
-        if len(self._cache) + len(self._listed) + len(self._slots_of) > CACHED_RECORDS:
-            self._cache, self._listed, self._slots_of = {}, {}, {}
+        lists = len(self._listed) + len(self._slots_of) + len(self._named)
+        if len(self._cache) + lists > CACHED_RECORDS:
+            self._cache, self._listed, self._slots_of, self._named = {}, {}, {}, {}
         return self._cache
+
+
+def _spans(one: Lanes, other: Lanes) -> Iterator[tuple[int, int, int]]:
+    """The commits that only one of two versions has: a lane, the number before them, the last."""
+    mine, theirs = dict(one), dict(other)
+    for lane in sorted(mine.keys() | theirs.keys()):
+        after, last = sorted((mine.get(lane, 0), theirs.get(lane, 0)))
+        if after < last:
+            yield lane, after, last
+
+
+def _terms(name: str) -> tuple[str, str]:
+    return name_term(name), id_term(name)
+
+
+def _slots(entity_keys: Collection[str], relation_ids: Collection[str]) -> list[str]:
+    return [slot_key(key[1:], id) for key in entity_keys for id in relation_ids]
 
 
 def _missing(cache: dict[str, State | None], keys: Collection[str], follow: bool) -> set[str]:

@@ -45,6 +45,13 @@ class Ref(NamedTuple):
     commit: Commit | None
 
 
+class Subjects(NamedTuple):
+    """Some entities, and beside them some of their slots and the entities that those name."""
+
+    entities: dict[str, State]
+    others: dict[str, State]
+
+
 class Writer(Protocol):
     """The one writer of a branch. Nothing that it puts is seen until it publishes."""
 
@@ -87,13 +94,11 @@ class Store(Protocol):
 
     def commit(self, id: str) -> Commit | None: ...
 
-    def commits(
-        self, lane: int, last: int, *, limit: int | None = None, name: str | None = None
-    ) -> list[Commit]:
-        """A lane's commits up to `last`, newest first. `name` keeps those of one batch."""
+    def commits(self, lane: int, last: int, *, limit: int | None = None) -> list[Commit]:
+        """A lane's commits up to `last`, newest first."""
 
     def commits_named(self, name: str) -> list[Commit]:
-        """The commits of one batch, in all lanes."""
+        """The commits of one batch, in all lanes. One may be among them that is not published."""
 
     def read(self, lanes: Lanes, keys: Collection[str], *, follow: bool) -> dict[str, State]:
         """The keys that exist in a version. `follow` adds the entities that their values name."""
@@ -111,6 +116,19 @@ class Store(Protocol):
         and their subjects are read too.
         """
 
+    def subjects(
+        self,
+        commit: Commit,
+        key: str,
+        terms: Collection[str],
+        relation_ids: Collection[str],
+        branch: str | None,
+    ) -> Subjects | None:
+        """A hop from a name, in one round trip: `read` of a key, `find`, and the entities' slots.
+
+        With a `branch` it gives None unless that is at the commit, by a test as fresh as `ref`.
+        """
+
     def indexed(self, term: str) -> list[str]:
         """The keys that were ever indexed under a name or an id, in any version."""
 
@@ -125,6 +143,9 @@ class Store(Protocol):
 
     def changed(self, lane: int, after: int, last: int) -> Iterator[list[str]]:
         """In pages, the keys that some commits of a lane wrote, once for each commit."""
+
+    def relations_changed(self, lane: int, after: int, last: int) -> list[str]:
+        """The relations' keys among those, at the cost of one seek for each commit."""
 
     def write(self, branch: str) -> AbstractContextManager[Writer]:
         """Wait for other writers. Leaving the context without publishing writes nothing."""

@@ -18,9 +18,7 @@ from factmend.graph.records import (
     Relation,
     Slot,
     State,
-    id_term,
     literal_of,
-    name_term,
     slot_key,
     slot_parts,
 )
@@ -57,18 +55,15 @@ class View:
         return self._overlaid(self.snapshot.read(keys, follow=follow), keys)
 
     def relations(self) -> list[Relation]:
-        stored: dict[str, State] = dict(self.snapshot.relations())
-        states = self._overlaid(stored, [key for key in self.overlay if key[0] == RELATION])
-        return [state for state in states.values() if isinstance(state, Relation)]
+        return self._with_overlaid_relations(dict(self.snapshot.relations()))
 
     def relations_named(self, name: str) -> list[Relation]:
-        return best_named(name, self.relations(), relation_words)
+        among = self._with_overlaid_relations(self.snapshot.relation_index().candidates(name))
+        return best_named(name, among, relation_words)
 
     def candidates(self, names: Collection[str]) -> list[Entity]:
         """Every entity that may go by one of the names or ids, and perhaps others."""
-        terms = {term for name in names for term in (name_term(name), id_term(name))}
-        states = self.snapshot.find(terms) | self.snapshot.read([ENTITY + name for name in names])
-        states = self._overlaid(states, self.overlay)
+        states = self._overlaid(self.snapshot.candidates(names), self.overlay)
         return [state for state in states.values() if isinstance(state, Entity)]
 
     def entities_named(
@@ -149,6 +144,10 @@ class View:
     def _facts(self, keys: Collection[str]) -> Iterator[Fact]:
         for facts in self.slots(keys).values():
             yield from facts
+
+    def _with_overlaid_relations(self, stored: dict[str, State]) -> list[Relation]:
+        states = self._overlaid(stored, [key for key in self.overlay if key[0] == RELATION])
+        return [state for state in states.values() if isinstance(state, Relation)]
 
     def _overlaid(self, states: dict[str, State], keys: Iterable[str]) -> dict[str, State]:
         for key in self.overlay.keys() & keys if self.overlay else ():

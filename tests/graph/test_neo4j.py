@@ -8,8 +8,8 @@ import factmend
 from factmend import FactmendError
 from factmend.graph.neo4j.addresses import Addresses
 from factmend.graph.neo4j.migrations import MIGRATIONS
+from factmend.graph.neo4j.queries import FIND, READ, READ_AND_FOLLOW, lane_bounds
 from factmend.graph.neo4j.server import Server
-from factmend.graph.neo4j.store import FIND, READ, READ_AND_FOLLOW, lane_bounds
 from factmend.graph.records import name_term, slot_key
 
 LEADER = [("Norland", "leader", "Ann")]
@@ -77,7 +77,7 @@ def test_a_hop_is_index_seeks_whatever_the_graph_and_its_history(
     address = addresses.text(name_term("Norland")) if query is FIND else slot
 
     def hits(commit):
-        values = {"addresses": [address], "lanes": lane_bounds(commit.lanes)}
+        values = {"addresses": [address], "terms": [address], "lanes": lane_bounds(commit.lanes)}
         records, summary, _ = neo4j_driver.execute_query(f"PROFILE {query}", values)
         steps = list(operators(summary.profile))
         kinds = " ".join(step["operatorType"] for step in steps)

@@ -7,28 +7,38 @@ from pathlib import Path
 from typing import Any
 
 from factmend.graph.commits import Commit, Lanes
-from factmend.graph.records import SLOT, Slot, State, decode, slot_parts
+from factmend.graph.records import RELATION, SLOT, Slot, State, decode, slot_key, slot_parts
 from factmend.graph.sqlite.database import Database
 from factmend.graph.sqlite.inspection import faults
 from factmend.graph.sqlite.writer import SqliteWriter, graph_id
-from factmend.graph.store import MAIN_LANE, NO_LIMIT, PAGE, Ref
+from factmend.graph.store import MAIN_LANE, NO_LIMIT, PAGE, Ref, Subjects
 
 _GRAPH = "graph = (SELECT id FROM graphs WHERE name = :graph)"
 
-READ = f"""
-SELECT wanted.value, (
-    SELECT state FROM records
-    WHERE {_GRAPH} AND key = wanted.value AND lane = :lane AND number <= :last
-    ORDER BY number DESC LIMIT 1
-) FROM json_each(:keys) AS wanted
+_NEWEST = f"""
+FROM records WHERE {_GRAPH} AND key = wanted.value AND lane = :lane AND number <= :last
+ORDER BY number DESC LIMIT 1
 """
-# Beside max(), SQLite takes the other columns from the row that has it.
-SLOTS_OF = f"""
-SELECT records.key, state <> 'null', max(number) FROM json_each(:starts) AS wanted
-CROSS JOIN records ON {_GRAPH}
-    AND records.key > wanted.value || char(31) AND records.key < wanted.value || char(32)
-WHERE +lane = :lane AND +number <= :last GROUP BY records.key
+READ = f"SELECT wanted.value, (SELECT state {_NEWEST}) FROM json_each(:keys) AS wanted"
+# It seeks from key to key, and so passes over no key's past records.
+_LEAPING = f"""
+WITH RECURSIVE wanted (value, stop, is_key) AS (
+    {{ranges}}
+    UNION ALL SELECT (
+        SELECT key FROM records WHERE {_GRAPH} AND key > value AND key < stop ORDER BY key LIMIT 1
+    ), stop, true FROM wanted WHERE value IS NOT NULL {{limit}}
+)
+SELECT {{columns}} FROM wanted WHERE is_key AND value IS NOT NULL
 """
+KEYS = _LEAPING.format(
+    ranges="SELECT :after, :end, false", limit="LIMIT :page + 1", columns="value"
+)
+SLOTS_OF = _LEAPING.format(
+    ranges="SELECT value || char(31), value || char(32), false FROM json_each(:starts)",
+    limit="",
+    columns=f"value, (SELECT state <> 'null' {_NEWEST})",
+)
+FIND = f"SELECT key FROM terms WHERE {_GRAPH} AND term IN (SELECT value FROM json_each(:terms))"
 LIST = f"""
 SELECT key FROM terms WHERE {_GRAPH} AND term >= :start AND term < :end
 ORDER BY term, key LIMIT :limit
@@ -39,9 +49,16 @@ SELECT refs.name, refs.lane, CASE WHEN head = :known THEN '' ELSE (
     SELECT body FROM commits WHERE {_GRAPH} AND id = head
 ) END FROM refs WHERE {_GRAPH}
 """
+IS_AT = f"SELECT 1 FROM refs WHERE {_GRAPH} AND name = :name AND head = :head AND +lane NOTNULL"
 _ADD_REF = """
 INSERT OR IGNORE INTO refs
 VALUES ((SELECT id FROM graphs WHERE name = :graph), :name, {lane}, :head)
+"""
+RELATIONS_CHANGED = f"""
+SELECT DISTINCT records.key FROM json_each(:numbers) AS wanted
+CROSS JOIN records INDEXED BY records_by_commit
+    ON {_GRAPH} AND lane = :lane AND number = wanted.value
+    AND records.key > :start AND records.key < :end
 """
 COMMITS_NAMED = f"""
 SELECT body FROM commits INDEXED BY commits_by_name
@@ -91,16 +108,12 @@ class SqliteStore:
         rows = self._query(f"SELECT body FROM commits WHERE {_GRAPH} AND id = :id", id=id)
         return Commit.decode(rows[0][0]) if rows else None
 
-    def commits(
-        self, lane: int, last: int, *, limit: int | None = None, name: str | None = None
-    ) -> list[Commit]:
-        named = "" if name is None else "AND name = :name"
+    def commits(self, lane: int, last: int, *, limit: int | None = None) -> list[Commit]:
         rows = self._query(
-            f"SELECT body FROM commits WHERE {_GRAPH} AND lane = :lane AND number <= :last {named} "
+            f"SELECT body FROM commits WHERE {_GRAPH} AND lane = :lane AND number <= :last "
             "ORDER BY number DESC LIMIT :limit",
             lane=lane,
             last=last,
-            name=name,
             limit=NO_LIMIT if limit is None else min(limit, NO_LIMIT),
         )
         return [Commit.decode(body) for (body,) in rows]
@@ -116,12 +129,7 @@ class SqliteStore:
         return states
 
     def find(self, lanes: Lanes, terms: Collection[str]) -> dict[str, State]:
-        rows = self._query(
-            f"SELECT key FROM terms WHERE {_GRAPH} "
-            "AND term IN (SELECT value FROM json_each(:terms))",
-            terms=_array(terms),
-        )
-        return self._read(lanes, {key for (key,) in rows})
+        return self._read(lanes, self._under(terms))
 
     def fetch(
         self, lanes: Lanes, keys: Collection[str], terms: Collection[str], limit: int
@@ -134,6 +142,20 @@ class SqliteStore:
         states = self._read(lanes, slots | {slot_parts(key)[0] for key in slots})
         listed = {t: [key if key in states else "" for key in found] for t, found in listed.items()}
         return states | self.read(lanes, keys, follow=True), listed
+
+    def subjects(
+        self,
+        commit: Commit,
+        key: str,
+        terms: Collection[str],
+        relation_ids: Collection[str],
+        branch: str | None,
+    ) -> Subjects | None:
+        if branch is not None and not self._query(IS_AT, name=branch, head=commit.id):
+            return None
+        entities = self._read(commit.lanes, {key, *self._under(terms)})
+        slots = [slot_key(entity[1:], id) for entity in entities for id in relation_ids]
+        return Subjects(entities, self.read(commit.lanes, slots, follow=True))
 
     def indexed(self, term: str) -> list[str]:
         rows = self._query(f"SELECT key FROM terms WHERE {_GRAPH} AND term = :term", term=term)
@@ -150,19 +172,15 @@ class SqliteStore:
         starts = _array([SLOT + id for id in subject_ids])
         for lane, last in reversed(lanes):
             rows = self._query(SLOTS_OF, lane=lane, last=last, starts=starts)
-            exists.update((key, is_there) for key, is_there, _ in rows)
+            exists.update(row for row in rows if row[1] is not None)
         return [key for key, is_there in exists.items() if is_there]
 
     def keys(self, prefix: str) -> Iterator[list[str]]:
         after, end = prefix, _past(prefix)
-        while rows := self._query(
-            f"SELECT DISTINCT key FROM records WHERE {_GRAPH} AND key > :after AND key < :end "
-            "ORDER BY key LIMIT :page",
-            after=after,
-            end=end,
-            page=PAGE,
-        ):
+        while rows := self._query(KEYS, after=after, end=end, page=PAGE):
             yield [key for (key,) in rows]
+            if len(rows) < PAGE:
+                return
             after = rows[-1][0]
 
     def changed(self, lane: int, after: int, last: int) -> Iterator[list[str]]:
@@ -179,6 +197,12 @@ class SqliteStore:
         ):
             yield [key for _, key in rows]
             number, key = rows[-1]
+
+    def relations_changed(self, lane: int, after: int, last: int) -> list[str]:
+        numbers = json.dumps(list(range(after + 1, last + 1)))
+        bounds = {"start": RELATION, "end": _past(RELATION)}
+        rows = self._query(RELATIONS_CHANGED, lane=lane, numbers=numbers, **bounds)
+        return [key for (key,) in rows]
 
     @contextmanager
     def write(self, branch: str) -> Iterator[SqliteWriter]:
@@ -198,6 +222,9 @@ class SqliteStore:
             count = db.execute(sql, values | {"graph": self._graph}).rowcount
             db.execute("COMMIT")
         return count > 0
+
+    def _under(self, terms: Collection[str]) -> set[str]:
+        return {key for (key,) in self._query(FIND, terms=_array(terms))}
 
     def _read(self, lanes: Lanes, keys: Collection[str]) -> dict[str, State]:
         states = {}
