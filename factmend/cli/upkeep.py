@@ -24,9 +24,10 @@ def verify(db: Db, graph: Graph = "default", database: Database = None, json: Js
 
 def copy(
     context: Context,
-    places: Annotated[
-        list[str], Argument(metavar="[SOURCE] TARGET", help="Each an SQLite file or a Neo4j URL.")
-    ],
+    source: Annotated[str, Argument(help="An SQLite file or a Neo4j URL.")],
+    target: Annotated[
+        str | None, Argument(help="The same. With --db, give only the target.")
+    ] = None,
     db: Annotated[
         str | None,
         Option(
@@ -48,11 +49,10 @@ def copy(
     A target with a user of its own takes FACTMEND_TO_USERNAME and FACTMEND_TO_PASSWORD.
     """
     given = context.get_parameter_source("db")
-    if db and (len(places) == 1 or (given and given.name == "COMMANDLINE")):
-        places = [db, *places]
-    if len(places) != 2:
+    if db and target is None:
+        source, target = db, source
+    elif target is None or (given and given.name == "COMMANDLINE"):
         raise BadParameter("give SOURCE and TARGET, or TARGET with --db SOURCE")
-    source, target = places
     with existing(source, graph, database) as kb:
         try:
             copied = kb.copy(target, graph=to_graph, database=to_database)
