@@ -34,8 +34,8 @@ class Addresses:
 
     def key(self, key: str) -> str:
         """Of a key, or of a key's prefix: a slot's subject and relation are hashed apart."""
-        parts = (digest(part) for part in key[1:].split(SEPARATOR) if part)
-        return self.graph + key[0] + "".join(parts)
+        first, _, second = key[1:].partition(SEPARATOR)
+        return f"{self.graph}{key[0]}{first and digest(first)}{second and digest(second)}"
 
     def text(self, text: str) -> str:
         """Of a value, a branch's name or a commit's id."""

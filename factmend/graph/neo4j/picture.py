@@ -27,8 +27,8 @@ OPEN = 2**63 - 1
 
 _NAME_ENTITIES = """
 UNWIND $rows AS row
-MERGE (e:FactmendEntity {address: row.address})
-SET e.graph = $graph, e.id = row.id, e.label = row.label
+MERGE (e:FactmendEntity {address: row[0]})
+SET e.graph = $graph, e.id = row[1], e.label = row[2]
 """
 _DROP_ENTITIES = """
 UNWIND $rows AS address
@@ -54,18 +54,25 @@ USING INDEX SEEK f:FACTMEND_FACT(slot, until)
 _END_FACTS = _FACTS_UNTIL + "WHERE f.value IN row.values SET f.until = $number"
 _REOPEN_FACTS = _FACTS_UNTIL + "SET f.until = $open"
 _DROP_FACTS = _FACTS_UNTIL + "WHERE f.since = $number DELETE f"
+# Facts come in groups, so that what they share is sent once.
 _BEGIN_FACTS = """
-UNWIND $rows AS row
-MATCH (s:FactmendEntity {{address: row.subject}})
+UNWIND $rows AS group
+UNWIND group[4] AS row
+MATCH (s:FactmendEntity {{address: row[0]}})
 {object}
-CREATE (s)-[f:FACTMEND_FACT]->(o)
-SET f = row.fact
+CREATE (s)-[:FACTMEND_FACT {{
+    relation: group[0], relation_id: group[1], origin: group[2], source: group[3],
+    slot: row[1], value: row[2], since: $number, until: $open
+}}]->(o)
 """
-_TO_ENTITIES = _BEGIN_FACTS.format(object="MATCH (o:FactmendEntity {address: row.object})")
+_TO_ENTITIES = _BEGIN_FACTS.format(object="MATCH (o:FactmendEntity {address: row[3]})")
 _TO_VALUES = _BEGIN_FACTS.format(
-    object="MERGE (o:FactmendValue {address: row.object}) "
-    "ON CREATE SET o.graph = $graph, o.label = row.label, o.type = row.type"
+    object="MERGE (o:FactmendValue {address: row[2]}) "
+    "ON CREATE SET o.graph = $graph, o.label = row[3], o.type = row[4]"
 )
+
+# The rows of facts, by their relation's key, origin and source.
+_Groups = dict[tuple[str, str, str], list[list[str]]]
 
 
 class Picture:
@@ -95,18 +102,24 @@ class Picture:
         unknown = {slot_parts(c.key)[1] for c in slots} - self._relation_labels.keys()
         self._relation_labels.update((k, str(r)) for k, r in self._read_head(unknown).items())
         ended = []
-        to_entities: list[dict[str, Any]] = []
-        to_values: list[dict[str, Any]] = []
+        to_entities: _Groups = {}
+        to_values: _Groups = {}
         for key, before, after in slots:
             was, now = _shown(before), _shown(after)
+            slot, (subject, relation) = self._addresses.key(key), slot_parts(key)
             if gone := [self._addresses.text(value) for value, _, _ in was - now]:
-                ended.append({"slot": self._addresses.key(key), "values": gone})
+                ended.append({"slot": slot, "values": gone})
             for value, origin, source in now - was:
-                row = self._fact_row(key, value, origin, source)
-                (to_entities if value[0] == ENTITY else to_values).append(row)
+                groups = to_entities if value[0] == ENTITY else to_values
+                row = self._fact_row(subject, slot, value)
+                groups.setdefault((relation, origin, source), []).append(row)
         yield from self._statement(_END_FACTS, ended, until=OPEN)
-        yield from self._statement(_TO_ENTITIES, to_entities)
-        yield from self._statement(_TO_VALUES, to_values)
+        for cypher, groups in ((_TO_ENTITIES, to_entities), (_TO_VALUES, to_values)):
+            rows = [
+                [self._relation_labels[relation], relation[1:], origin, source, facts]
+                for (relation, origin, source), facts in groups.items()
+            ]
+            yield from self._statement(cypher, rows, open=OPEN)
 
     def wipe(self, staged: dict[str, State | None]) -> Iterator[Statement]:
         """Undo what was drawn for some records of a commit that was never published."""
@@ -125,34 +138,17 @@ class Picture:
         yield from self._statement(_DROP_ENTITIES, new)
 
     def _name(self, entities: list[Entity], relations: list[Relation]) -> Iterator[Statement]:
-        rows = [
-            {"address": self._addresses.key(ENTITY + e.id), "id": e.id, "label": e.label}
-            for e in entities
-        ]
-        yield from self._statement(_NAME_ENTITIES, rows)
+        named = [[self._addresses.key(ENTITY + e.id), e.id, e.label] for e in entities]
+        yield from self._statement(_NAME_ENTITIES, named)
         rows = [{"id": relation.id, "label": relation.label} for relation in relations]
         yield from self._statement(_NAME_RELATIONS, rows)
 
-    def _fact_row(self, key: str, value: str, origin: str, source: str) -> dict[str, Any]:
-        subject, relation = slot_parts(key)
-        row: dict[str, Any] = {
-            "subject": self._addresses.key(subject),
-            "fact": {
-                "relation": self._relation_labels[relation],
-                "relation_id": relation[1:],
-                "origin": origin,
-                "source": source,
-                "slot": self._addresses.key(key),
-                "value": self._addresses.text(value),
-                "since": self._number,
-                "until": OPEN,
-            },
-        }
+    def _fact_row(self, subject: str, slot: str, value: str) -> list[str]:
+        row = [self._addresses.key(subject), slot, self._addresses.text(value)]
         if value[0] == ENTITY:
-            return row | {"object": self._addresses.key(value)}
+            return [*row, self._addresses.key(value)]
         literal = literal_of(value)
-        address = self._addresses.text(value)
-        return row | {"object": address, "label": literal.label, "type": literal.kind.value}
+        return [*row, literal.label, literal.kind.value]
 
     def _statement(self, cypher: str, rows: list[Any], **values: int) -> Iterator[Statement]:
         if rows:

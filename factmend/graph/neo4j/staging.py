@@ -6,10 +6,16 @@ from factmend.graph.neo4j.addresses import Addresses, digest, position
 from factmend.graph.neo4j.server import Statement
 from factmend.graph.records import Change, Slot, new_terms
 
-_PUT_RECORDS = "UNWIND $rows AS row CREATE (r:FactmendRecord) SET r = row"
+# Rows are lists, not maps: the driver packs them in Python, where a key costs as much as a value.
+_PUT_RECORDS = """
+UNWIND $rows AS row
+CREATE (:FactmendRecord {
+    address: row[0], position: row[1], key: row[2], state: row[3], names: row[4]
+})
+"""
 _PUT_TERMS = """
 UNWIND $rows AS row
-MERGE (t:FactmendTerm {address: row.address}) ON CREATE SET t.target = row.target
+MERGE (t:FactmendTerm {address: row[0]}) ON CREATE SET t.target = row[1]
 """
 
 
@@ -22,17 +28,9 @@ def record_statements(
     for change, text in changes:
         key, _, state = change
         address = addresses.key(key)
-        record: dict[str, object] = {
-            "address": address + suffix,
-            "position": commit + key[0] + digest(key),
-            "key": key,
-            "state": text,
-        }
-        if isinstance(state, Slot):
-            record["names"] = sorted(map(addresses.key, state.entities()))
-        records.append(record)
-        for term in new_terms(change):
-            terms.append({"address": addresses.term(term, key), "target": address})
+        names = sorted(map(addresses.key, state.entities())) if isinstance(state, Slot) else None
+        records.append([address + suffix, commit + key[0] + digest(key), key, text, names])
+        terms += [[addresses.term(term, key), address] for term in new_terms(change)]
     yield _PUT_RECORDS, {"rows": records}
     if terms:
         yield _PUT_TERMS, {"rows": terms}
