@@ -1,5 +1,6 @@
 """factmend: correct a language model's facts in a versioned knowledge graph."""
 
+from factmend.client.handle import ChecksNotRun
 from factmend.client.knowledge_base import KnowledgeBase, connect
 from factmend.engine.answer import Answer, Status
 from factmend.engine.llm.driver import Prompt, Reply
@@ -12,6 +13,7 @@ from factmend.retrieval.edit_search import EditSearch
 
 __all__ = [
     "Answer",
+    "ChecksNotRun",
     "Commit",
     "EditSearch",
     "Fact",

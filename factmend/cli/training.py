@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import BadParameter, Option
 
-from factmend.cli.options import Database, Graph, Json, existing
+from factmend.cli.options import Branch, Database, Graph, Json, existing
 from factmend.cli.output import print_json, print_lines
 from factmend.client.detector import train_detector
 from factmend.client.knowledge_base import TRAINING_STEPS
 from factmend.errors import FactmendError
+from factmend.graph.store import MAIN
 
 if TYPE_CHECKING:
     from factmend.training.adapt import Training
@@ -46,6 +47,7 @@ def train(
     ] = None,
     steps: Annotated[int, Option(help="How many batches to train on.")] = TRAINING_STEPS,
     seed: Annotated[int, Option(help="Picks the examples.")] = 0,
+    branch: Branch = MAIN,
     graph: Graph = "default",
     database: Database = None,
     json: Json = False,
@@ -63,7 +65,7 @@ def train(
         other = ", or give both --data and --output" if scope_detector else ""
         raise BadParameter(f"name a database{other}", param_hint="'--db'")
     else:
-        with existing(db, graph, database) as kb:
+        with existing(db, graph, database, branch) as kb:
             if scope_detector:
                 done = kb.train_detector(data, output=output, base=base, steps=steps, seed=seed)
                 lines = _detector_lines(done, is_own=not output)

@@ -38,7 +38,7 @@ def refusal(caplog):
 
 def test_the_package_exports_only_its_interface():
     assert sorted(factmend.__all__) == [
-        *("Answer", "Commit", "EditSearch", "Fact", "FactmendError"),
+        *("Answer", "ChecksNotRun", "Commit", "EditSearch", "Fact", "FactmendError"),
         *("Item", "KnowledgeBase", "MergeConflict", "Origin", "Prompt", "Reply", "StaleWrite"),
         *("Status", "connect"),
     ]

@@ -25,8 +25,8 @@ class StandIn:
         return "Tokyo" if "Japan" in prompt.text else "unknown"
 
 
-def examples(*, on_server):
-    blocks = re.findall(r"```pycon\n(.*?)```", PAGE.read_text(encoding="utf-8"), re.DOTALL)
+def examples(page=PAGE, *, on_server=False):
+    blocks = re.findall(r"```pycon\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
     return "".join(block for block in blocks if ("://" in block) == on_server)
 
 
@@ -41,7 +41,12 @@ def check(text, **names):
 def test_the_examples_print_what_the_page_shows(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(DRIVERS, "hf", lambda name: StandIn())
-    check(examples(on_server=False))
+    check(examples())
+
+
+def test_the_examples_of_version_control_print_what_their_page_shows(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    check(examples(PAGE.with_name("versions.md")))
 
 
 def test_the_neo4j_example_prints_what_the_page_shows(neo4j_server, monkeypatch):
