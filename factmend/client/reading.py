@@ -8,7 +8,8 @@ from factmend.engine.answer import Answer
 from factmend.errors import FactmendError
 from factmend.graph.facts import Fact
 from factmend.graph.lookup import Lookup, look_up
-from factmend.graph.records import ENTITY, Entity, Relation
+from factmend.graph.records import ENTITY, RELATION, Entity, Relation
+from factmend.graph.view import View
 
 
 class Reading(Handle):
@@ -28,25 +29,44 @@ class Reading(Handle):
 
         Each is given by label, alias or id. A name that several entities share gives all of theirs.
         """
-        view = self._view()
+        name = subject.id if isinstance(subject, Entity) else arguments.text(subject, "subject")
+        if not (relation is None or isinstance(relation, Relation)):
+            relation = arguments.text(relation, "relation")
+        view, relations = self._ready(name, relation)
         if isinstance(subject, Entity):
             # As this version has it, which may be under another label.
-            subjects = [
-                e for e in view.read([ENTITY + subject.id]).values() if isinstance(e, Entity)
-            ]
+            subjects = [e for e in view.read([ENTITY + name]).values() if isinstance(e, Entity)]
         else:
-            name = arguments.text(subject, "subject")
             subjects = view.entities_named([name])[name] if name else []
         if relation is None:
             facts = [fact for entity in subjects for fact in view.facts(entity)]
             return sorted(facts, key=lambda fact: (fact.subject.id, fact.relation.label))
-        if isinstance(relation, Relation):
-            relations = [known for known in view.relations() if known.id == relation.id]
-        else:
-            relations = view.relations_named(arguments.text(relation, "relation"))
         slots = look_up([Lookup(view, entity, named) for entity in subjects for named in relations])
         return [fact for found in slots for fact in found.facts or ()]
 
     def facts(self) -> Iterator[Fact]:
         """Every current fact, read in pages from the version at the time of the call."""
         return self._view().facts()
+
+    def _ready(self, name: str, relation: str | Relation | None) -> tuple[View, list[Relation]]:
+        """This version, with a hop from a name cached, and the relations that are meant.
+
+        The head has seldom moved, so the last one seen is read, and tested in the same round trip.
+        """
+        history = self._history
+        if not self._pinned:
+            view = history.last_seen()
+            relations = _meant(view, relation)
+            if view.snapshot.fetch_named(name, [r.id for r in relations], history.branch):
+                return view, relations
+        view = self._view()
+        relations = _meant(view, relation)
+        view.snapshot.fetch_named(name, [r.id for r in relations], None)
+        return view, relations
+
+
+def _meant(view: View, relation: str | Relation | None) -> list[Relation]:
+    if isinstance(relation, Relation):
+        known = view.snapshot.relations().get(RELATION + relation.id)
+        return [known] if known else []
+    return [] if relation is None else view.relations_named(relation)

@@ -4,6 +4,7 @@ import getpass
 import os
 import secrets
 from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -31,9 +32,13 @@ class History:
     def head(self) -> View:
         return View(self._snapshot(branch_head(self.store, self.branch)))
 
+    def last_seen(self) -> View:
+        """The head as it was last read or written here. It may have moved since."""
+        return View(self._latest)
+
     def at(self, version: str) -> View:
         commit, latest = resolve(self.store, version), self._latest
-        return View(latest if latest.version == _version(commit) else Snapshot(self.store, commit))
+        return View(latest if latest.version == _version(commit) else latest.moved_to(commit))
 
     def log(self, view: View, limit: int | None = None) -> list[Commit]:
         """The commits that lead to a view, newest first. A merge stands for what it took in."""
@@ -69,6 +74,8 @@ class History:
                 tally=writer.tally,
             )
             writer.publish(commit)
+        # The next read starts from it. A copy, as the caller is free to change the report.
+        self._snapshot(deepcopy(commit))
         return commit
 
     def rehearse(self, proposal: Proposal, expect: str | None = None) -> tuple[Commit, View]:
@@ -103,7 +110,7 @@ class History:
         """While the head stands still its snapshot is kept, and with it what it has cached."""
         latest = self._latest
         if latest.version != _version(head):
-            latest = self._latest = Snapshot(self.store, head)
+            latest = self._latest = latest.moved_to(head)
         return latest
 
 
