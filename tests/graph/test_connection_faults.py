@@ -202,6 +202,18 @@ def test_ctrl_c_does_not_wait_for_a_reply_and_leaves_nothing(kb, direct, proxy, 
     assert (kb.log()[:-1], triples(kb)) == ([commit], mayors("Cy")[:1] + mayors("Ann")[1:])
 
 
+def test_a_chunk_that_lands_after_ctrl_c_is_cleared_away_too(kb, proxy, triples):
+    def interrupt():
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        threading.Timer(0.5, proxy.deliver).start()
+
+    proxy.fail("late", COMMIT, then=interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        kb.apply(mayors("Bo"))
+    kb.edit("Town", "mayor", "Cy")
+    assert triples(kb) == [*mayors("Ann"), ("Town", "mayor", "Cy")]
+
+
 def test_each_read_carries_the_bookmark_of_the_head_that_it_reads(kb, direct, proxy):
     """On a cluster that is what keeps a follower from answering before it has the commit."""
     bookmarks = kb._history.store._server._driver.execute_query_bookmark_manager

@@ -9,6 +9,7 @@ import random
 import secrets
 import threading
 import time
+import weakref
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -83,7 +84,7 @@ class Lease:
         self._ended = threading.Event()
         try:
             self.lane, self.head, self.found_staged = self._take(addresses.name, branch)
-            threading.Thread(target=self._keep_alive, daemon=True).start()
+            self._keep_alive()
         except BaseException:
             with suppress(StoreError):
                 self.release()
@@ -124,7 +125,8 @@ class Lease:
 
     def _take(self, graph: str, branch: str) -> tuple[int, str | None, bool]:
         started = time.monotonic()
-        values = self._values | {"graph": graph, "branch": branch, "lane": MAIN_LANE, "since": None}
+        values = self._values.copy()
+        values.update(graph=graph, branch=branch, lane=MAIN_LANE, since=None)
         take = (_MAIN if branch == MAIN else _OTHER) + _TAKE
         tries_as_next = 0
         while rows := self._server.on_leader(take, **values):
@@ -141,9 +143,16 @@ class Lease:
 
     def _keep_alive(self) -> None:
         """The writer may sort for minutes without a word to the server."""
-        started = time.monotonic()
-        while not self._ended.wait(LEASE_SECONDS / 5):
-            seconds = min((time.monotonic() - started) / 4, LONGEST_LEASE_SECONDS)
-            self._values["millis"] = int(max(seconds, LEASE_SECONDS) * 1000)
-            with suppress(StoreError):
-                self._server.on_leader(_RENEW, hurry=self._ended, **self._values)
+        server, values, ended, started = self._server, self._values, self._ended, time.monotonic()
+
+        def renew() -> None:
+            while not ended.wait(LEASE_SECONDS / 5):
+                seconds = min((time.monotonic() - started) / 4, LONGEST_LEASE_SECONDS)
+                values["millis"] = int(max(seconds, LEASE_SECONDS) * 1000)
+                with suppress(StoreError):
+                    server.on_leader(_RENEW, hurry=ended, **values)
+
+        # Ctrl-C may come before anyone has undertaken to end the lease, so the thread must not
+        # keep it from being collected.
+        weakref.finalize(self, ended.set)
+        threading.Thread(target=renew, daemon=True).start()

@@ -1,5 +1,6 @@
 """The connection to a Neo4j server: trying again, and its failures in plain words."""
 
+import logging
 import os
 import random
 import time
@@ -14,6 +15,7 @@ from neo4j import READ_ACCESS, WRITE_ACCESS, GraphDatabase, Query, Session
 from neo4j.exceptions import (
     AuthError,
     ConfigurationError,
+    DatabaseError,
     DriverError,
     IncompleteCommit,
     Neo4jError,
@@ -33,6 +35,9 @@ RETRY_SECONDS = 30.0
 TRANSACTION_SECONDS = 15.0
 
 _OUT_OF_TIME = ("TransactionTimedOutClientConfiguration", "LockClientStopped")
+
+# The driver logs each failed try as an error, which Python prints unless logging has been set up.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 class Server:
@@ -163,7 +168,7 @@ class Server:
         except BaseException:
             # After Ctrl-C half a message may be on the wire, and closing would wait for its reply.
             # This is the one way to have the driver drop the connection instead.
-            session.__exit__(CancelledError, None, None)
+            session.__exit__(CancelledError, None, None)  # type: ignore[no-untyped-call]
             raise
         self._idle[access].append(session)
         return result
@@ -194,7 +199,9 @@ class Server:
         if isinstance(error, ServiceUnavailable | SessionExpired | OSError | ValueError):
             return f"Cannot reach {self.place}: check the URL, and that the server is running."
         reason = error.message if isinstance(error, Neo4jError) else str(error)
-        return f"{self.place} failed ({' '.join(str(reason).split())}): see the server's log."
+        # It does not tell its clients that its disk is full.
+        more = ", and check that its disk has room" if isinstance(error, DatabaseError) else ""
+        return f"{self.place} failed ({' '.join(str(reason).split())}): see the server's log{more}."
 
 
 def _is_out_of_time(error: Exception) -> bool:

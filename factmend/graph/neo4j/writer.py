@@ -2,7 +2,6 @@
 records are written above the head, where no reader looks, and a last statement moves the head."""
 
 import threading
-import weakref
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
@@ -66,8 +65,6 @@ class Neo4jWriter:
     ) -> None:
         self._addresses = addresses
         self._lease = Lease(server, addresses, branch)
-        # Ctrl-C may come before anyone has undertaken to close this writer.
-        weakref.finalize(self, self._lease.forget)
         self.head = Commit.decode(self._lease.head) if self._lease.head else None
         self.lanes = next_lanes(self._lease.lane, self.head)
         lane, number = self.lanes[0]
@@ -168,7 +165,8 @@ def _in_background(work: Callable[[], None]) -> Future[None]:
 
     def run() -> None:
         try:
-            future.set_result(work())
+            work()
+            future.set_result(None)
         except BaseException as error:
             future.set_exception(error)
 
