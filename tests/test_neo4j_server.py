@@ -25,7 +25,8 @@ def query(server, cypher):
         return [record.value() for record in driver.execute_query(cypher).records]
 
 
-def test_a_server_is_private_is_reused_and_survives_a_crash(start_neo4j, folder):
+def test_a_server_is_private_is_reused_and_stops(start_neo4j, folder):
+    """That it survives a crash, with its data, port and password, is in test_faults_benchmark."""
     server = start_neo4j(folder)
     query(server, "CREATE (:Note {text: 'kept'})")
 
@@ -37,14 +38,10 @@ def test_a_server_is_private_is_reused_and_survives_a_crash(start_neo4j, folder)
     with default_login, pytest.raises(AuthError):
         default_login.verify_connectivity()
     assert start_neo4j(folder) == server
-
-    assert stop(folder, kill=True)
-    assert not stop(folder)
-    restarted = start_neo4j(folder)
-    assert restarted == server
-    assert query(restarted, "MATCH (note:Note) RETURN note.text") == ["kept"]
+    assert query(server, "MATCH (note:Note) RETURN note.text") == ["kept"]
 
     assert stop(folder)
+    assert not stop(folder)
     with pytest.raises(ConnectionError), socket.create_connection((address.hostname, address.port)):
         pass
 
