@@ -56,8 +56,8 @@ WRITE_SHARE = 0.04
 
 
 def warmed(sides: list[Iterator[Trial]], count: float) -> list[float]:
-    medians(sides, max(1, round(WARM_UP * count)))
-    return medians(sides, max(1, round(count)))
+    medians(sides, WARM_UP * count)
+    return medians(sides, count)
 
 
 def show(title: str, base: float, *others: float) -> None:
@@ -71,12 +71,20 @@ def heading(title: str, *columns: str) -> None:
 
 def growth(graphs: list[Graph], samples: int) -> None:
     heading("Over the small graph (aim: at most 1.3)", "small ms", "large", "old")
-    for title, (source, share) in READS.items():
-        show(title, *warmed([source(graph) for graph in graphs], share * samples))
-    count = max(1, round(WRITE_SHARE * samples))
+    reads = {
+        title: ([source(graph) for graph in graphs], share * samples)
+        for title, (source, share) in READS.items()
+    }
+    writes = WRITE_SHARE * samples
+    # All warm up before any is timed, as new work makes a JVM compile its old code again.
+    for source in WRITES.values():
+        medians([source(graph.spare) for graph in graphs], WARM_UP * writes)
+    for sides, count in reads.values():
+        medians(sides, WARM_UP * count)
+    for title, (sides, count) in reads.items():
+        show(title, *medians(sides, count))
     for title, source in WRITES.items():
-        medians([source(graph.spare) for graph in graphs], WARM_UP * count)
-        show(title, *medians([source(graph) for graph in graphs], count))
+        show(title, *medians([source(graph) for graph in graphs], writes))
 
 
 def crowding(graph: Graph, samples: int) -> None:
@@ -93,7 +101,7 @@ def crowding(graph: Graph, samples: int) -> None:
 
 def diff_sizes(graph: Graph, samples: int) -> None:
     heading("A diff in the large graph", "ms", "a slot")
-    taken = medians([trials.diffs(graph, branch) for branch in CHANGED], max(1, samples // 100))
+    taken = medians([trials.diffs(graph, branch) for branch in CHANGED], samples / 100)
     for count, time in zip(CHANGED.values(), taken, strict=True):
         print(f"  {f'{count:,} slots':<38}{time:9.3f}{time / count:9.3f}")
 

@@ -1,5 +1,6 @@
 """Timing several sides of a comparison on a machine whose speed drifts."""
 
+import math
 import statistics
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -16,10 +17,10 @@ class Trial(NamedTuple):
     expected: object
 
 
-def medians(sides: Sequence[Iterator[Trial]], count: int) -> list[float]:
+def medians(sides: Sequence[Iterator[Trial]], count: float) -> list[float]:
     """Each side's median in milliseconds. The sides take turns, and each goes first in turn."""
     times: list[list[float]] = [[] for _ in sides]
-    for turn in range(-(-count // TURN)):
+    for turn in range(math.ceil(count / TURN)):
         for place in range(len(sides)):
             at = (turn + place) % len(sides)
             times[at] += [_milliseconds(next(sides[at])) for _ in range(TURN)]
