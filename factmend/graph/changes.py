@@ -37,6 +37,9 @@ from factmend.graph.store import PAGE
 from factmend.graph.values import Kind, Literal
 from factmend.graph.view import View
 
+# A named tuple's own constructor runs in Python, which shows when there are millions of rows.
+_new = tuple.__new__
+
 
 class Changes:
     """Iterate once. The batch's report is complete when the iteration ends.
@@ -162,7 +165,7 @@ class Changes:
                     # Most of a large load: one fact in a new slot, which can clash with nothing.
                     row = group[0]
                     claim = Claim(row[2], name, row[5], row[6], None, self._commit)
-                    changes.append(Change(key, None, Slot((claim,))))
+                    changes.append(_new(Change, (key, None, Slot((claim,)))))
                     self._report.added += 1
                 elif group or before:
                     assert before is None or isinstance(before, Slot)

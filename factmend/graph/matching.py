@@ -7,6 +7,7 @@ their names, and each starts from what the earlier ones left in a scratch databa
 import marshal
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from functools import cache
 from itertools import islice
 
 from factmend.graph.batch import Batch
@@ -69,11 +70,12 @@ class SpilledEntities:
     def __init__(self, batch: Batch, view: View) -> None:
         self._batch = batch
         self._view = view
+        self._form = cache(normalise)
         self._has_claims = False
         self._has_terms = False
         self._has_bare_labels = False
         with ExitStack() as stack:
-            self._scratch = stack.enter_context(closing(Scratch()))
+            self._scratch = stack.enter_context(closing(Scratch(sum(batch.entities.sections))))
             with closing(Spool(self._distinct(), sort=True)) as names:
                 self.page_size = names.page_size(PAGE)
                 self._matched = stack.enter_context(closing(Spool(self._match(names), sort=True)))
@@ -106,6 +108,7 @@ class SpilledEntities:
             register = self._register_for(mentions)
             register.match(mentions, self._is_sole, edits=batch.options.edits)
             self._keep(register)
+            self._form.cache_clear()
             matched = [(mention.number, mention.ids) for mention in mentions]
             for mention, item in zip(mentions, page, strict=True):
                 if again := item[-1]:
@@ -116,15 +119,15 @@ class SpilledEntities:
 
     def _register_for(self, mentions: list[Mention]) -> Register[Entity]:
         known = _known(uncached(self._view), mentions)
-        ids = [derived_id(normalise(m.label)) for m in mentions if m.label]
+        ids = [derived_id(self._form(m.label)) for m in mentions if m.label]
         ids += [m.id or m.label for m in mentions] + [entity.id for entity in known]
         if self._has_terms:
             terms = ["i" + (m.id or m.label) for m in mentions]
             ids += self._scratch.find(
-                terms + ["n" + normalise(m.label) for m in mentions if not m.id]
+                terms + ["n" + self._form(m.label) for m in mentions if not m.id]
             )
-        register = Register(Entity, normalise, known, self._batch.options.name, self._batch.report)
-        for id, state in self._scratch.read(dict.fromkeys(ids)):
+        register = Register(Entity, self._form, known, self._batch.options.name, self._batch.report)
+        for id, state in self._scratch.read(ids):
             register.resume(*_unpacked(id, state))
         return register
 
@@ -140,7 +143,7 @@ class SpilledEntities:
             if now.other_ids:
                 terms += [("i" + other, id) for other in now.other_ids]
             # Only a name with no id is looked up, and it finds what has its derived id anyway.
-            for name in map(normalise, now.names) if self._has_bare_labels else ():
+            for name in map(self._form, now.names) if self._has_bare_labels else ():
                 if id != derived_id(name):
                     terms.append(("n" + name, id))
         self._scratch.put(states)
@@ -151,7 +154,8 @@ class SpilledEntities:
         if not self._has_claims:
             self._has_claims = True
             claimed = claims(self._batch.entities, self._batch, self._view)
-            self._scratch.index(("c" + normalise(label), id) for label, id in claimed)
+            for page in pages(claimed, self.page_size):
+                self._scratch.index([("c" + normalise(label), id) for label, id in page])
         return self._scratch.count("c" + name, 2) == 1
 
 

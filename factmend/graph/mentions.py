@@ -1,9 +1,10 @@
 """The distinct names of a batch. Rows hold only their numbers, so each is matched once."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
-from itertools import groupby
-from operator import itemgetter
+from itertools import chain, compress, groupby
+from operator import itemgetter, not_
 
 from factmend.errors import InputError
 from factmend.graph.records import SEPARATOR
@@ -56,7 +57,9 @@ class Mentions:
         # How many names each section that was set aside has.
         self.sections: list[int] = []
         self._bytes = 0
-        self._aside = Spool(sort=True)
+        self._aside = Spool()
+        # By a name's hash, in how many sections it may be: 0, 1, or 2 for more.
+        self._seen = bytearray()
 
     def note(
         self, name: Name, file: str, line: int, creates: bool = True, must_be_one: bool = True
@@ -82,9 +85,24 @@ class Mentions:
         return mention
 
     def set_aside(self) -> None:
-        start = sum(self.sections)
+        self._seen = seen = self._seen or bytearray(HELD_BYTES // 6)
+        size, start = len(seen), sum(self.sections)
+        for name in self.held:
+            at = hash(name) % size
+            seen[at] = 2 if seen[at] else 1
         self._aside.extend(
-            (m.label, m.id, start + m.number, m.file, m.line, m.creates, m.must_be_one, m.aliases)
+            (
+                _turn(m.creates, m.id, m.aliases),
+                start + m.number,
+                m.label,
+                m.id,
+                m.file,
+                m.line,
+                m.creates,
+                m.must_be_one,
+                m.aliases,
+                (),
+            )
             for m in self.held.values()
         )
         self.sections.append(len(self.held))
@@ -94,19 +112,24 @@ class Mentions:
     def distinct(self) -> Iterator[Item]:
         """Each name that was set aside, once: its turn, its `Mention` but for `ids`, and the
         numbers that later sections gave it. Here numbers run on from section to section."""
-        for (label, id), uses in groupby(self._aside, itemgetter(0, 1)):
-            (_, _, number, file, line, creates, is_one, aliases), *later = uses
-            again: tuple[int, ...] = ()
-            for use in later:
-                again += (use[2],)
-                creates, is_one, aliases = creates or use[5], is_one or use[6], aliases + use[7]
-            turn = _turn(creates, id, aliases)
-            yield turn, number, label, id, file, line, creates, is_one, aliases, again
+        seen, size = self._seen, len(self._seen)
+        # Only those that may be in several sections need sorting to bring their uses together.
+        with closing(Spool(sort=True)) as shared:
+            for block in self._aside.blocks():
+                is_shared = [seen[hash(use[2:4]) % size] > 1 for use in block]
+                yield from compress(block, map(not_, is_shared))
+                shared.extend((*use[2:4], use[1], *use[4:9]) for use in compress(block, is_shared))
+            for (label, id), uses in groupby(shared, itemgetter(0, 1)):
+                (_, _, number, file, line, creates, is_one, aliases), *later = uses
+                for use in later:
+                    creates, is_one, aliases = creates or use[5], is_one or use[6], aliases + use[7]
+                turn, again = _turn(creates, id, aliases), tuple([use[2] for use in later])
+                yield turn, number, label, id, file, line, creates, is_one, aliases, again
 
     def labelled_ids(self) -> Iterator[tuple[str, str]]:
         """Every label that comes with an id, and that id. A pair may recur."""
-        for names in (self.held, self._aside):
-            yield from ((name[0], name[1]) for name in names if name[0] and name[1])
+        names = chain(self.held, (use[2:4] for use in self._aside))
+        yield from ((label, id) for label, id in names if label and id)
 
     def close(self) -> None:
         self._aside.close()

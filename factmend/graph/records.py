@@ -43,9 +43,29 @@ class Named:
         return (self.label, *self.aliases)
 
 
-@dataclass(frozen=True, slots=True)
+_set_id, _set_label, _set_aliases, _set_other_ids, _set_named_by = (
+    getattr(Named, name).__set__ for name in ("id", "label", "aliases", "other_ids", "named_by")
+)
+
+
+@dataclass(frozen=True, slots=True, init=False)
 class Entity(Named):
     """A thing that facts are about."""
+
+    def __init__(
+        self,
+        id: str,
+        label: str,
+        aliases: tuple[str, ...] = (),
+        other_ids: tuple[str, ...] = (),
+        named_by: str | None = None,
+    ) -> None:
+        # A load makes millions, and a frozen class's own constructor is far slower.
+        _set_id(self, id)
+        _set_label(self, label)
+        _set_aliases(self, aliases)
+        _set_other_ids(self, other_ids)
+        _set_named_by(self, named_by)
 
     @property
     def kind(self) -> Kind:
@@ -61,7 +81,9 @@ class Relation(Named):
     statement: str = ""
 
 
-@dataclass(frozen=True, slots=True, order=True)
+# A load makes a claim and a slot for every fact, and frozen ones take four times as long to make.
+# Neither is ever changed.
+@dataclass(slots=True, order=True, unsafe_hash=True)
 class Claim:
     """What one batch says of one value in a slot: a base fact, or with `op` an edit."""
 
@@ -74,7 +96,7 @@ class Claim:
     commit: str | None = field(default=None, compare=False)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Slot:
     """Both ranks of a slot, each sorted by value. A `set`, of which there is at most one, leads."""
 
@@ -159,13 +181,16 @@ def id_term(id: str) -> str:
 
 def holder_term(relation_id: str, value: str = "") -> str:
     """Lists the slots that name a value. With none, it is how all terms of the relation begin."""
-    start = f"h{relation_id}{SEPARATOR}"
-    return f"{start}{value[:INDEXED_LENGTH].replace(SEPARATOR, ' ')}{SEPARATOR}" if value else start
+    if not value:
+        return f"h{relation_id}{SEPARATOR}"
+    return f"h{relation_id}{SEPARATOR}{value[:INDEXED_LENGTH].replace(SEPARATOR, ' ')}{SEPARATOR}"
 
 
 def new_terms(change: Change) -> set[str]:
     """The terms under which the index must list a key from now on, and may not yet."""
     key, before, after = change
+    if before is None and type(after) is Slot and len(after.base) == 1 and not after.edits:
+        return {holder_term(key.partition(SEPARATOR)[2], after.base[0].value)}
     terms = _terms(key, after)
     return terms if before is None else terms - _terms(key, before)
 

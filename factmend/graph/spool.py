@@ -46,9 +46,10 @@ class Spool:
         self._held_bytes = 0
         self._item_bytes = 1
         self.extend(items)
+        self._settle()
 
     def __iter__(self) -> Iterator[Item]:
-        return chain.from_iterable(self.blocks()) if self._runs else iter(self._held)
+        return chain.from_iterable(self.blocks())
 
     def extend(self, items: Iterable[Item]) -> None:
         try:
@@ -58,16 +59,17 @@ class Spool:
                     self._weigh(block)
                 if len(self._held) >= RUN or self._held_bytes >= RUN_BYTES:
                     self._spill()
-            if self._sort:
-                self._held.sort()
         except BaseException:
             self.close()
             raise
 
     def blocks(self) -> Iterator[list[Item]]:
         """The items in order, in lists that are not empty."""
-        runs = [*map(self._read, self._runs), pages(self._held, BLOCK)]
-        return _merged(runs) if self._sort and self._runs else chain(*runs)
+        self._settle()
+        if not self._runs:
+            return iter([self._held] if self._held else [])
+        runs = list(map(self._read, self._runs))
+        return _merged(runs) if self._sort else chain(*runs)
 
     def page_size(self, most: int) -> int:
         """How many items to work on at once: fewer where they are long."""
@@ -79,6 +81,13 @@ class Spool:
             # On a full disk, closing tries once more to write what is no longer wanted.
             with suppress(OSError):
                 self._file.close()
+
+    def _settle(self) -> None:
+        """Once some items are on disk all go there, as a batch keeps several spools open."""
+        if self._runs and self._held:
+            self._spill()
+        elif self._sort:
+            self._held.sort()
 
     def _weigh(self, block: list[Item]) -> None:
         sample = block[::_SAMPLE]
@@ -96,11 +105,12 @@ class Spool:
             self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
             self._file.seek(0, 2)
             # A merge holds a block of every run, so a run of long items has short blocks.
-            for block in pages(run, max(1, BLOCK * len(run) // RUN)):
+            for block in pages(run, max(1, len(run) * BLOCK // RUN)):
                 offsets.append(self._file.tell())
                 pickle.dump(block, self._file, pickle.HIGHEST_PROTOCOL)
             self._file.flush()
         except OSError as error:
+            self.close()
             raise no_room(error.strerror) from error
         self._runs.append(offsets)
 

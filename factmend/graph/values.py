@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from functools import lru_cache
 
 
 class Kind(StrEnum):
@@ -56,7 +57,15 @@ def as_date(text: str) -> Literal | None:
 
 def as_literal(text: str) -> Literal | None:
     """Read untyped text as a number or a date. None means that it is a name."""
-    if not text[-1:].isdigit() and not text.endswith("Z"):
+    if text[:1] not in "-0123456789" or not (text[-1:].isdigit() or text.endswith("Z")):
         return None
+    # Dates and amounts recur in a table. Long texts would only fill the cache.
+    return _read_short(text) if len(text) < 40 else _read(text)
+
+
+def _read(text: str) -> Literal | None:
     # A four-digit year keeps codes such as 12345-01 from being taken for dates.
     return as_number(text) or (as_date(text) if text[4:5] == "-" else None)
+
+
+_read_short = lru_cache(maxsize=1 << 15)(_read)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from factmend.errors import InputError
 from factmend.graph.rows import Name, Op, Row
 from factmend.graph.values import Kind, Literal, as_date, as_literal
-from factmend.loaders.text import clean_cells, quoted
+from factmend.loaders.text import MAX_TEXT, clean_cells, quoted
 
 COLUMNS = (
     "subject",
@@ -50,8 +50,19 @@ def typed_value(text: str, kind: Kind) -> Name | Literal | None:
     return Literal(kind, text)
 
 
+def plain_row(subject: str, relation: str, text: str, file: str, line: int) -> Row | None:
+    """A short cut for three cells with nothing unusual. Others must go to `row_from_cells`."""
+    whole = f"{subject}{relation}{text}"
+    subject, relation, text = subject.strip(), relation.strip(), text.strip()
+    if not (subject and relation and text and len(whole) <= MAX_TEXT and whole.isprintable()):
+        return None
+    whose, which = _new(Name, (subject, "")), _new(Name, (relation, ""))
+    value = as_literal(text) or _new(Name, (text, ""))
+    return _new(Row, (whose, which, value, None, None, "", "", file, line))
+
+
 def row_from_cells(cells: Sequence[str], edits: bool, file: str, line: int) -> Row:
-    """Validate one row, given as a cell for each of `COLUMNS`. Every table's rows pass here."""
+    """Validate one row, given as a cell for each of `COLUMNS`."""
     subject, relation, text, subject_id, relation_id, object_id, source, note, kind, op, old = (
         clean_cells(cells, COLUMNS, file, line)
     )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from factmend.errors import InputError
 from factmend.graph.rows import AnyRow, IgnoredColumn, Notice
-from factmend.loaders.columns import COLUMNS, MAX_COLUMNS, column_named, row_from_cells
+from factmend.loaders.columns import COLUMNS, MAX_COLUMNS, column_named, plain_row, row_from_cells
 from factmend.loaders.delimited import split_row
 from factmend.loaders.spellings import with_spelling_notice
 from factmend.loaders.text import clean_text, quoted
@@ -63,7 +63,11 @@ def _rows(file: TextFile, edits: bool) -> Iterator[AnyRow]:
 
     # A column that the table lacks reads the empty cell that is appended to every row.
     pick = itemgetter(*(places.get(column, -1) for column in COLUMNS))
+    is_of_triples = places == {column: place for place, column in enumerate(COLUMNS[:3])}
     for line, cells in _body(lines, header, headings, name):
+        if is_of_triples and (row := plain_row(cells[0], cells[1], cells[2], name, line)):
+            yield row
+            continue
         cells.append("")
         yield row_from_cells(pick(cells), edits, name, line)
 
@@ -114,10 +118,14 @@ def _body(
     # ends in spare empty cells. Only a habit of the whole file shows that they are harmless.
     last_is_optional = column_named(headings[-1]) not in COLUMNS[:3]
     usual, last = len(header.cells), header.cells[-1]
-    first_usual = first_long = first_short = 0
+    first_usual = first_long = first_short = passed = 0
     for line, text in lines:
         cells = split_row(text, separator, lines, file, line)
         count = len(cells)
+        # Nearly every row is like one that has passed all the tests below.
+        if count == passed and cells[-1] != last and cells[0].strip(_FILLER):
+            yield line, cells
+            continue
         blank = not cells[0].strip(_FILLER) and not "".join(cells).strip(_FILLER)
         if blank or (cells[-1] == last and _repeats(cells, header.cells)):
             continue
@@ -134,6 +142,7 @@ def _body(
             first_long = first_long or line
         else:
             first_usual = first_usual or line
+            passed = width
         if first_long and first_usual and last_is_optional:
             raise InputError(file, first_long, _too_many(separator))
         yield line, cells

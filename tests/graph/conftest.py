@@ -73,6 +73,7 @@ def small_pages(monkeypatch):
     monkeypatch.setattr("factmend.graph.mentions.HELD_BYTES", 5000)
     monkeypatch.setattr("factmend.graph.matching.PAGE", 3)
     monkeypatch.setattr("factmend.graph.sqlite.writer.DIRECT_TERMS", 10)
+    monkeypatch.setattr("factmend.graph.sqlite.inserting._ROWS", 3)
     monkeypatch.setattr("factmend.graph.spool.RUN", 16)
     monkeypatch.setattr("factmend.graph.spool.BLOCK", 5)
     monkeypatch.setattr("factmend.graph.neo4j.writer.CHUNK", 25)

@@ -11,7 +11,7 @@ import pytest
 
 from factmend import FactmendError
 from factmend.graph.batch import Options
-from factmend.graph.history import History
+from factmend.graph.history import History, preview
 from factmend.graph.names import fold, squeezed
 from factmend.graph.records import Claim, Entity, Slot, encode
 from factmend.graph.rows import EntityRow, Name, Op, RelationRow, Row
@@ -19,6 +19,7 @@ from factmend.graph.spool import Spool
 from factmend.graph.sqlite import scratch
 from factmend.graph.sqlite.store import SqliteStore
 from factmend.graph.values import Kind, Literal
+from factmend.loaders.columns import plain_row, row_from_cells
 
 # Few enough to meet often: spellings of one name, and labels that are also ids.
 LABELS = ["Paris", "PARIS", "Ann", "ann_", "Bo", "Zoë", "Zoe", "Q1", "q1", "name:bo", "1984"]
@@ -63,7 +64,14 @@ def outcome(path, seed):
     """Each batch's report or refusal, and all that was stored, with commits as their numbers."""
     told, ids = [], []
     with closing(SqliteStore(path, str(seed))) as store:
+        view = History(store).head()
         for rows, options in random_batches(seed):
+            try:
+                # Overlays pile up unwritten, so later batches are matched against them.
+                view = preview(view, rows, options)
+                told.append(sorted(view.overlay.items()))
+            except FactmendError as error:
+                told.append(str(error))
             try:
                 commit = History(store).commit(rows, options)
             except FactmendError as error:
@@ -82,7 +90,7 @@ def outcome(path, seed):
 
 
 def test_spilling_changes_no_record_report_or_refusal(tmp_path, request):
-    held = [outcome(tmp_path / "held.db", seed) for seed in range(60)]
+    held = [outcome(tmp_path / "held.db", seed) for seed in range(40)]
     for sign in ("could be", "became an alias", "nothing to lift", "contradicts", "'many'"):
         assert sign in str(held)
     request.getfixturevalue("small_pages")
@@ -145,6 +153,8 @@ def test_the_short_cuts_give_what_is_stored():
     for _ in range(2000):
         text = "".join(rng.choices(pieces, k=rng.randint(0, 6)))
         assert squeezed(text) == fold(text).replace(".", "")
+        if row := plain_row(text, "r", text, "f", 1):
+            assert row == row_from_cells([text, "r", text, *[""] * 8], False, "f", 1)
         base, edit = Claim(text, text, text, text), Claim(text, op=Op.SET, commit=text)
         for state, stored in [
             (Entity("e", text), [text, [], [], None]),

@@ -2,12 +2,14 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from factmend.graph.spool import no_room
+from factmend.graph.sqlite.inserting import insert_pairs
 
+_MOST_MARKS = 64 << 20
 _SETUP = """
 PRAGMA temp_store = FILE;
 PRAGMA journal_mode = OFF;
@@ -23,22 +25,30 @@ _FIND = "SELECT terms.id FROM json_each(?) AS wanted CROSS JOIN terms ON term = 
 class Scratch:
     """States by id, and ids by term. SQLite deletes the file, even if the process is killed."""
 
-    def __init__(self) -> None:
+    def __init__(self, about: int) -> None:
+        """It will hold about so many states."""
+        # Marked at the hash of each id, as most that are asked for are not there.
+        self._marks = bytearray(min(16 * about + 1, _MOST_MARKS))
         with _explained():
             self._db = sqlite3.connect("", isolation_level=None)
             self._db.executescript(_SETUP)
 
-    def put(self, states: Iterable[tuple[str, bytes]]) -> None:
+    def put(self, states: Sequence[tuple[str, bytes]]) -> None:
+        marks, size = self._marks, len(self._marks)
+        for id, _ in states:
+            marks[hash(id) % size] = 1
         with _explained():
-            self._db.executemany("INSERT OR REPLACE INTO states VALUES (?, ?)", states)
+            insert_pairs(self._db, "INSERT OR REPLACE INTO states", states)
 
-    def index(self, entries: Iterable[tuple[str, str]]) -> None:
+    def index(self, entries: Sequence[tuple[str, str]]) -> None:
         """Each is a term and an id."""
         with _explained():
-            self._db.executemany("INSERT OR IGNORE INTO terms VALUES (?, ?)", entries)
+            insert_pairs(self._db, "INSERT OR IGNORE INTO terms", entries)
 
     def read(self, ids: Collection[str]) -> list[tuple[str, bytes]]:
-        return self._rows(_READ, json.dumps(list(ids), ensure_ascii=False))
+        marks, size = self._marks, len(self._marks)
+        likely = {id for id in ids if marks[hash(id) % size]}
+        return self._rows(_READ, json.dumps(sorted(likely), ensure_ascii=False))
 
     def find(self, terms: Collection[str]) -> list[str]:
         return [id for (id,) in self._rows(_FIND, json.dumps(list(terms), ensure_ascii=False))]

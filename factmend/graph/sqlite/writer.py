@@ -2,17 +2,15 @@
 
 import sqlite3
 from collections.abc import Sequence
-from itertools import chain
 
 from factmend.graph.commits import Commit, Tally
 from factmend.graph.records import Change, encode, new_terms
+from factmend.graph.sqlite.inserting import insert_pairs
 from factmend.graph.store import MAIN, MAIN_LANE, next_lanes, no_branch
 
 # Terms come in no order, so in a large commit each would rewrite a page of their index. Past so
 # many, they wait in a temporary table and go in sorted.
 DIRECT_TERMS = 100_000
-# Rows to a statement. Running a statement costs about as much as adding a row.
-_ROWS = 250
 
 
 def graph_id(db: sqlite3.Connection, name: str) -> int:
@@ -45,16 +43,16 @@ class SqliteWriter:
     def put(self, changes: Sequence[Change]) -> None:
         records = [(key, encode(after)) for key, _, after in changes]
         self.tally.add(records)
-        shared = (self._graph, *self.lanes[0])
-        self._insert("INSERT INTO records (graph, lane, number, key, state)", shared, records)
+        into = "INSERT INTO records (graph, lane, number, key, state)"
+        insert_pairs(self._db, into, records, self._graph, *self.lanes[0])
         terms = [(term, change[0]) for change in changes for term in new_terms(change)]
         if self._terms < DIRECT_TERMS:
-            self._insert("INSERT OR IGNORE INTO terms", (self._graph,), terms)
+            insert_pairs(self._db, "INSERT OR IGNORE INTO terms", terms, self._graph)
             self._terms += len(terms)
             if self._terms >= DIRECT_TERMS:
                 self._db.execute("CREATE TEMP TABLE waiting (term TEXT, key TEXT)")
         else:
-            self._insert("INSERT INTO waiting", (), terms)
+            insert_pairs(self._db, "INSERT INTO waiting", terms)
 
     def publish(self, commit: Commit) -> None:
         if self._terms >= DIRECT_TERMS:
@@ -71,15 +69,6 @@ class SqliteWriter:
 
     def rename(self, name: str) -> None:
         self._finish("UPDATE refs SET name = ? WHERE graph = ? AND name = ?", name)
-
-    def _insert(self, into: str, shared: tuple[int, ...], pairs: list[tuple[str, str]]) -> None:
-        """Each row is the shared values and then a pair."""
-        start = f"{into} SELECT {'?, ' * len(shared)}* FROM (VALUES "
-        whole = len(pairs) - len(pairs) % _ROWS
-        for at in range(0, whole, _ROWS):
-            values = (*shared, *chain.from_iterable(pairs[at : at + _ROWS]))
-            self._db.execute(start + "(?, ?), " * (_ROWS - 1) + "(?, ?))", values)
-        self._db.executemany(start + "(?, ?))", [shared + pair for pair in pairs[whole:]])
 
     def _finish(self, update: str, value: str | None) -> None:
         self._db.execute(update, (value, self._graph, self._branch))
