@@ -12,7 +12,7 @@ from factmend.graph.collector import collecting_rarely
 from factmend.graph.commits import MAX_WARNINGS
 from factmend.graph.editing import Edit, SlotEditor
 from factmend.graph.matching import Matched, claims, matched_entities, uncached
-from factmend.graph.names import relation_words
+from factmend.graph.names import derived_id, relation_words
 from factmend.graph.naming import Register, listing, sole_claims
 from factmend.graph.records import (
     EMPTY_SLOT,
@@ -57,8 +57,8 @@ class Changes:
         self._relation_mentions = list(batch.relations.held.values())
         # The numbers of those that a row uses, and that are not only declared.
         self._used: set[int] = set()
-        name = batch.options.name
-        self._relations = Register(Relation, relation_words, view.relations(), name, self._report)
+        name, known = batch.options.name, self._known_relations()
+        self._relations = Register(Relation, relation_words, known, name, self._report)
 
     def __iter__(self) -> Iterator[list[Change]]:
         with collecting_rarely(), closing(matched_entities(self._batch, self._view)) as entities:
@@ -72,6 +72,16 @@ class Changes:
                 self._infer_relations(rows)
                 yield from pages(self._name_changes(), entities.page_size)
                 yield from self._slot_changes(rows)
+
+    def _known_relations(self) -> list[Relation]:
+        """Only `replace` reaches slots of relations that the batch does not name."""
+        if self._options.replace:
+            return self._view.relations()
+        return self._view.relation_candidates(
+            text
+            for mention in self._relation_mentions
+            for text in (mention.id, mention.label, derived_id(relation_words(mention.label)))
+        )
 
     def _earlier_slots(self) -> Iterator[str]:
         """Those where the batch's name may have left something that `replace` must drop."""

@@ -58,8 +58,13 @@ class View:
         return self._with_overlaid_relations(dict(self.snapshot.relations()))
 
     def relations_named(self, name: str) -> list[Relation]:
-        among = self._with_overlaid_relations(self.snapshot.relation_index().candidates(name))
-        return best_named(name, among, relation_words)
+        return best_named(name, self.relation_candidates([name]), relation_words)
+
+    def relation_candidates(self, names: Iterable[str]) -> list[Relation]:
+        """Every relation that may go by one of the names or ids, and perhaps others."""
+        index = self.snapshot.relation_index()
+        found = {key: state for name in names for key, state in index.candidates(name).items()}
+        return self._with_overlaid_relations(dict(sorted(found.items())))
 
     def candidates(self, names: Collection[str]) -> list[Entity]:
         """Every entity that may go by one of the names or ids, and perhaps others."""
