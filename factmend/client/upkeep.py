@@ -8,7 +8,6 @@ from factmend.client import arguments
 from factmend.client.handle import Handle
 from factmend.client.progress import terminal_progress
 from factmend.graph.copying import Copied, copy
-from factmend.graph.identity import identity
 from factmend.graph.opening import open_store
 from factmend.graph.store import Store, StoreError
 from factmend.graph.verify import Verification, verify
@@ -38,7 +37,7 @@ class Upkeep(Handle):
         source, target = self._history.store, arguments.target(target)
         if database is not None:
             database = arguments.text(database, "database's name")
-        graph = identity(source).graph if graph is None else graph
+        graph = source.identity().graph if graph is None else graph
         with (
             closing(_open_target(target, graph, database, auth)) as store,
             terminal_progress("Copying", "records") as progress,

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from factmend.graph.commits import Commit
-from factmend.graph.store import PAGE, Store, StoreError
+from factmend.graph.store import PAGE, Store, lost_commit
 
 _OURS, _THEIRS, _BEHIND_A_BASE = 1, 2, 4
 
@@ -61,7 +61,7 @@ def stored_commit(store: Store, id: str) -> Commit:
     """One that another commit names."""
     if commit := store.commit(id):
         return commit
-    raise StoreError(f"The history lacks commit {id}: run 'factmend verify', and restore a copy.")
+    raise lost_commit(id)
 
 
 class _Parents:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from factmend.errors import FactmendError
 from factmend.graph.batch import Progress
 from factmend.graph.commits import Commit
-from factmend.graph.identity import identity
 from factmend.graph.records import Change
 from factmend.graph.refs import BACK
 from factmend.graph.replay import (
@@ -55,7 +54,7 @@ class _Damage(FactmendError):
 
 def copy(source: Store, target: Store, progress: Progress | None = None) -> Copied:
     """The source may be written to meanwhile. Nothing is written to a target that is refused."""
-    if (ours := identity(source)).database and ours == identity(target):
+    if (ours := source.identity()).database and ours == target.identity():
         raise FactmendError("The target is the source itself: give another file, server or graph.")
     try:
         held = target.refs()

@@ -65,20 +65,6 @@ def look_up(lookups: Sequence[Lookup], limit: int = 1) -> list[Found]:
     ]
 
 
-def examples(view: View, relations: Sequence[Relation], limit: int) -> list[Found]:
-    """The facts of a few slots of each relation, the same ones on every store."""
-    terms = [holder_term(relation.id) for relation in relations]
-    listed = view.snapshot.fetch((), terms, limit)
-    slots = view.slots({key for keys in listed.values() for key in keys})
-    return [
-        Found(
-            tuple(f for key in dict.fromkeys(listed[term]) for f in slots.get(key, ())[:limit]),
-            len(listed[term]) >= limit,
-        )
-        for term in terms
-    ]
-
-
 def relations_of(subjects: Sequence[tuple[View, Entity]]) -> list[list[str]]:
     """The ids of the relations in which each subject has a slot, in one store call."""
     wanted: defaultdict[Snapshot, set[str]] = defaultdict(set)

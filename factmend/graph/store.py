@@ -37,6 +37,10 @@ def no_branch(name: str) -> StoreError:
     return StoreError(f"This graph has no branch {name!r}: make it first, or check its name.")
 
 
+def lost_commit(id: str) -> StoreError:
+    return StoreError(f"The history lacks commit {id}: run 'factmend verify', and restore a copy.")
+
+
 class Ref(NamedTuple):
     """A name for a commit: a branch's newest, or with no lane a tag's."""
 
@@ -50,6 +54,14 @@ class Subjects(NamedTuple):
 
     entities: dict[str, State]
     others: dict[str, State]
+
+
+class Identity(NamedTuple):
+    """What tells one graph from another, however its path or URL is spelled."""
+
+    # None for a file that is not there yet.
+    database: str | None
+    graph: str
 
 
 class Writer(Protocol):
@@ -78,6 +90,8 @@ class Writer(Protocol):
 
 class Store(Protocol):
     """One named graph in one database. Every method may be called from any thread."""
+
+    def identity(self) -> Identity: ...
 
     def ref(self, name: str) -> Ref | None:
         """It is never stale. `main` is missing until something is written to it."""

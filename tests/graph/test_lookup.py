@@ -1,6 +1,6 @@
 """Backward hops, samples, and what a subject has: all read through indexes that only grow."""
 
-from factmend.graph.lookup import Lookup, examples, look_up, relations_of
+from factmend.graph.lookup import Lookup, look_up, relations_of
 from factmend.graph.values import Kind, Literal
 
 OWNED = [("auth", "owner", "Core"), ("billing", "owner", "Core"), ("search", "owner", "Growth")]
@@ -51,8 +51,6 @@ def test_every_store_cuts_a_list_at_the_same_place(kb):
     view = kb._view()
     assert holders(view, "Team 1", limit=2) == (["svc 1", "svc 10"], True)
     assert holders(view, "Team 1") == (["svc 1", "svc 10", "svc 4", "svc 7"], False)
-    ((facts, is_cut, _),) = examples(view, view.relations(), 5)
-    assert ([str(fact.subject)[4:] for fact in facts], is_cut) == (list("03691"), True)
 
 
 def test_a_subjects_relations_are_those_of_that_version(kb):

@@ -81,6 +81,19 @@ def test_a_migration_that_fails_leaves_the_older_format(path, monkeypatch):
     assert refused_untouched(path, "missing")
 
 
+def test_a_lost_head_is_not_taken_for_an_empty_graph(path):
+    sql(path, "DELETE FROM commits")
+    with factmend.connect(path) as kb:
+        for use in (kb.log, lambda: kb.edit("Norland", "leader", "Bo")):
+            with pytest.raises(FactmendError, match="history lacks commit"):
+                use()
+
+
+def test_a_damaged_schema_is_named(path):
+    path.write_bytes(path.read_bytes().replace(b"CREATE TABLE terms", b"CREATE \xff\xfeBLE terms"))
+    assert refused_untouched(path, "is damaged")
+
+
 def test_a_hop_is_an_index_seek(path):
     values = {"graph": "default", "keys": "[]", "lane": 0, "last": 1}
     plan = [row[-1] for row in sql(path, f"EXPLAIN QUERY PLAN {READ}", values)]

@@ -8,14 +8,14 @@ from typing import Any
 from factmend.graph.commits import Commit, Lanes
 from factmend.graph.neo4j import queries
 from factmend.graph.neo4j.addresses import END, Addresses, digest, position
-from factmend.graph.neo4j.inspection import faults
+from factmend.graph.neo4j.inspection import database_id, faults
 from factmend.graph.neo4j.migrations import MIGRATIONS, migrate, stored_version
 from factmend.graph.neo4j.queries import LEAPS, lane_bounds
 from factmend.graph.neo4j.refs import Refs
 from factmend.graph.neo4j.server import Server
 from factmend.graph.neo4j.writer import Neo4jWriter, published_commit
 from factmend.graph.records import ENTITY, RELATION, SLOT, State, decode
-from factmend.graph.store import NO_LIMIT, PAGE, Ref, Subjects
+from factmend.graph.store import NO_LIMIT, PAGE, Identity, Ref, Subjects
 
 # Nearly every subject has fewer records, and so many cost little beside a round trip.
 FIRST_LEAP = 32
@@ -32,6 +32,9 @@ class Neo4jStore:
         except BaseException:
             self._server.close()
             raise
+
+    def identity(self) -> Identity:
+        return Identity(database_id(self._server), self._addresses.name)
 
     def ref(self, name: str) -> Ref | None:
         return self._refs.one(name)

@@ -67,6 +67,9 @@ class Database:
                     db.close()
                 else:
                     self._idle.append(db)
+        # SQLite's complaint quotes the damaged bytes, which Python then fails to decode.
+        except UnicodeDecodeError as error:
+            raise StoreError(f"{self._place} {_ADVICE['SQLITE_CORRUPT']}.") from error
         except sqlite3.Error as error:
             code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
             advice = _ADVICE.get(code, f"could not be used ({error}): check the file and its disk")

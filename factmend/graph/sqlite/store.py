@@ -9,9 +9,9 @@ from typing import Any
 from factmend.graph.commits import Commit, Lanes
 from factmend.graph.records import RELATION, SLOT, Slot, State, decode, slot_key, slot_parts
 from factmend.graph.sqlite.database import Database
-from factmend.graph.sqlite.inspection import faults
+from factmend.graph.sqlite.inspection import database_id, faults
 from factmend.graph.sqlite.writer import SqliteWriter, graph_id
-from factmend.graph.store import MAIN_LANE, NO_LIMIT, PAGE, Ref, Subjects
+from factmend.graph.store import MAIN_LANE, NO_LIMIT, PAGE, Identity, Ref, Subjects, lost_commit
 
 _GRAPH = "graph = (SELECT id FROM graphs WHERE name = :graph)"
 
@@ -45,7 +45,7 @@ ORDER BY term, key LIMIT :limit
 """
 # A commit's report may be long, so one that the caller knows is not read again.
 REFS = f"""
-SELECT refs.name, refs.lane, CASE WHEN head = :known THEN '' ELSE (
+SELECT refs.name, refs.lane, head, CASE WHEN head = :known THEN '' ELSE (
     SELECT body FROM commits WHERE {_GRAPH} AND id = head
 ) END FROM refs WHERE {_GRAPH}
 """
@@ -78,10 +78,15 @@ class SqliteStore:
         self._graph = graph
         self._refs: dict[str, Ref] = {}
 
+    def identity(self) -> Identity:
+        return Identity(database_id(self._database), self._graph)
+
     def ref(self, name: str) -> Ref | None:
         known = self._refs.get(name)
         id = known.commit.id if known and known.commit else None
-        for _, lane, body in self._query(REFS + "AND refs.name = :name", name=name, known=id):
+        for _, lane, head, body in self._query(REFS + "AND refs.name = :name", name=name, known=id):
+            if head and body is None:
+                raise lost_commit(head)
             commit = known.commit if known and body == "" else body and Commit.decode(body)
             ref = self._refs[name] = Ref(name, lane, commit)
             return ref
@@ -89,7 +94,7 @@ class SqliteStore:
 
     def refs(self) -> list[Ref]:
         rows = self._query(REFS, known=None)
-        return [Ref(name, lane, body and Commit.decode(body)) for name, lane, body in rows]
+        return [Ref(name, lane, body and Commit.decode(body)) for name, lane, _, body in rows]
 
     def add_branch(self, name: str, start: Commit | None, lane: int | None = None) -> bool:
         free = f"(SELECT coalesce(max(lane), {MAIN_LANE}) + 1 FROM refs WHERE {_GRAPH})"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from factmend.graph.commits import Commit, Tally
 from factmend.graph.records import Change, encode, new_terms
 from factmend.graph.sqlite.inserting import insert_pairs
-from factmend.graph.store import MAIN, MAIN_LANE, next_lanes, no_branch
+from factmend.graph.store import MAIN, MAIN_LANE, lost_commit, next_lanes, no_branch
 
 # Terms come in no order, so in a large commit each would rewrite a page of their index. Past so
 # many, they wait in a temporary table and go in sorted.
@@ -27,14 +27,16 @@ class SqliteWriter:
         self._branch = branch
         self._graph = graph_id(db, graph)
         found = db.execute(
-            "SELECT r.lane, c.body FROM refs AS r "
+            "SELECT r.lane, r.head, c.body FROM refs AS r "
             "LEFT JOIN commits AS c ON c.graph = r.graph AND c.id = r.head "
             "WHERE r.graph = ? AND r.name = ? AND r.lane IS NOT NULL",
             (self._graph, branch),
         ).fetchone()
         if not found:
             raise no_branch(branch)
-        lane, body = found
+        lane, head, body = found
+        if head and not body:
+            raise lost_commit(head)
         self.head = Commit.decode(body) if body else None
         self.lanes = next_lanes(lane, self.head)
         self.tally = Tally()
