@@ -1,8 +1,8 @@
 """Loads written by hand on the raw drivers, as baselines for `loading`.
 
 They check nothing, hold the whole file in memory, and know that its text is plain ASCII. The
-`same_rows` loads write what factmend writes. The `bare` ones write only triples that can be
-followed both ways, with no names, versions or sources.
+`same_rows` loads write what factmend writes, and spare the garbage collector as it does. The `bare`
+ones write only triples that can be followed both ways, with no names, versions or sources.
 """
 
 import csv
@@ -17,6 +17,7 @@ from typing import Any
 
 from neo4j import Driver
 
+from factmend.graph.collector import collecting_rarely
 from factmend.graph.sqlite.migrations import migrate
 
 BATCH = 5000
@@ -80,6 +81,7 @@ def _begin(path: Path) -> sqlite3.Connection:
     return db
 
 
+@collecting_rarely()
 def sqlite_same_rows(table: Path, path: Path) -> None:
     records, terms = _records(*_parsed(table), table.name)
     with closing(_begin(path)) as db:
@@ -125,6 +127,7 @@ def hashed(text: str) -> str:
     return blake2b(text.encode(), digest_size=12).hexdigest()
 
 
+@collecting_rarely()
 def neo4j_same_rows(table: Path, driver: Driver, graph: str) -> None:
     """The database already has factmend's indexes."""
     entities, relations, slots = _parsed(table)
