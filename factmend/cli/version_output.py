@@ -29,6 +29,7 @@ def commit_lines(commit: Commit, is_dry_run: bool = False) -> Iterator[str]:
     else:
         title = f"Commit {commit.id}" if commit else "Nothing to commit"
         yield f"{title}: {_summary(commit, bool(commit))}"
+    yield from (f"  Understood: {triple}" for triple in report.understood)
     if report.new_entities:
         yield f"  New entities: {report.new_entities:,}"
     lists = {

@@ -27,6 +27,8 @@ class Options:
     name: str = ""
     replace: bool = False
     wins: Winner | None = None
+    # Whether a new name that is close to a known one is refused, and not only reported.
+    strict: bool = False
 
     def __post_init__(self) -> None:
         if self.wins not in (None, "first", "last"):

@@ -56,6 +56,8 @@ class Report:
     hiding: list[StaleEdit] = field(default_factory=list)
     unneeded: list[StaleEdit] = field(default_factory=list)
     more_stale_edits: int = 0
+    # The triples that sentences were read as.
+    understood: list[str] = field(default_factory=list)
 
     def count(self, before: set[str], after: set[str], mentioned: set[str]) -> None:
         """Count one slot, from its values and those that the batch mentions."""

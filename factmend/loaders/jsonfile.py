@@ -6,6 +6,7 @@ from itertools import chain
 
 from factmend.graph.rows import AnyRow
 from factmend.loaders import mquake
+from factmend.loaders.format import ReadOptions
 from factmend.loaders.jsonstream import json_objects
 from factmend.loaders.records import record_rows
 from factmend.loaders.textfile import TextFile
@@ -19,7 +20,7 @@ def looks_like_json(head: str) -> bool:
     return bool(_START.match(head))
 
 
-def read_json(file: TextFile, edits: bool) -> Iterator[AnyRow]:
+def read_json(file: TextFile, edits: bool, options: ReadOptions) -> Iterator[AnyRow]:
     """Stream the rows of a file, whose first object decides what it holds."""
     objects = json_objects(file)
     if first := next(objects, None):

@@ -9,6 +9,7 @@ from factmend.errors import InputError
 from factmend.graph.rows import AnyRow, IgnoredColumn, Notice
 from factmend.loaders.columns import COLUMNS, MAX_COLUMNS, column_named, plain_row, row_from_cells
 from factmend.loaders.delimited import split_row
+from factmend.loaders.format import Format, ReadOptions
 from factmend.loaders.spellings import with_spelling_notice
 from factmend.loaders.text import clean_text, quoted
 from factmend.loaders.textfile import TextFile
@@ -31,7 +32,7 @@ def looks_like_table(head: str) -> bool:
     return _find_header(enumerate(head.split("\n"), 1)) is not None
 
 
-def read_table(file: TextFile, edits: bool) -> Iterator[AnyRow]:
+def read_table(file: TextFile, edits: bool, options: ReadOptions) -> Iterator[AnyRow]:
     """Stream the rows of a table."""
     return with_spelling_notice(_rows(file, edits))
 
@@ -165,3 +166,6 @@ def _too_few(count: int, width: int, separator: str) -> str:
         f"the row has {count} of the header's {width} cells; check that it is not cut short "
         f"and that its cells are separated by {separator!r}."
     )
+
+
+FORMATS = (Format((".csv", ".tsv"), looks_like_table, read_table),)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from factmend.graph.rows import AnyRow
+from factmend.loaders.format import Format, ReadOptions
 from factmend.loaders.rdf.statements import statement_rows
 from factmend.loaders.textfile import TextFile
 
@@ -25,15 +26,22 @@ def looks_like_turtle(head: str) -> bool:
     return bool(_TURTLE.match(head))
 
 
-def read_ntriples(file: TextFile, edits: bool) -> Iterator[AnyRow]:
+def read_ntriples(file: TextFile, edits: bool, options: ReadOptions) -> Iterator[AnyRow]:
     """Stream an N-Triples file. As edits, its triples have no op."""
     from factmend.loaders.rdf.ntriples import statements
 
     return statement_rows(statements(file), file)
 
 
-def read_turtle(file: TextFile, edits: bool) -> Iterator[AnyRow]:
+def read_turtle(file: TextFile, edits: bool, options: ReadOptions) -> Iterator[AnyRow]:
     """Read a Turtle file. As edits, its triples have no op."""
     from factmend.loaders.rdf.turtle import statements
 
     return statement_rows(statements(file), file)
+
+
+# N-Triples is also Turtle.
+FORMATS = (
+    Format((".nt",), looks_like_ntriples, read_ntriples),
+    Format((".ttl",), looks_like_turtle, read_turtle),
+)
