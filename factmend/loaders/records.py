@@ -9,6 +9,7 @@ from factmend.errors import InputError
 from factmend.graph.rows import AnyRow, IgnoredColumn, Row
 from factmend.graph.values import Literal
 from factmend.loaders.columns import COLUMNS, MAX_COLUMNS, column_named, row_from_cells
+from factmend.loaders.format import ReadOptions
 from factmend.loaders.spellings import with_spelling_notice
 from factmend.loaders.text import MAX_TEXT, clean_text, quoted
 
@@ -22,20 +23,25 @@ def make_row(record: Mapping[str, object], *, edits: bool, file: str = "", line:
     return _row(values, edits, file, line)
 
 
-def read_records(records: Iterable[object], *, edits: bool) -> Iterator[AnyRow]:
+def read_records(
+    records: Iterable[object], *, edits: bool, options: ReadOptions | None = None
+) -> Iterator[AnyRow]:
     """Read dicts, or tuples of subject, relation and object. A row's line is its position."""
     if isinstance(records, str | bytes | Mapping) or not isinstance(records, Iterable):
         cause = f"expected a list of dicts or 3-tuples, not one {type(records).__name__}."
         raise InputError(_RECORDS, 0, cause)
     numbered = ((line, _as_mapping(record, line)) for line, record in enumerate(records, 1))
-    return record_rows(numbered, _RECORDS, edits)
+    return record_rows(numbered, _RECORDS, edits, options)
 
 
 def record_rows(
-    records: Iterable[tuple[int, Mapping[str, object]]], file: str, edits: bool
+    records: Iterable[tuple[int, Mapping[str, object]]],
+    file: str,
+    edits: bool,
+    options: ReadOptions | None = None,
 ) -> Iterator[AnyRow]:
     """The rows of records that come with their lines. A list as the object gives a row a value."""
-    return with_spelling_notice(_rows(records, file, edits))
+    return with_spelling_notice(_rows(records, file, edits), options)
 
 
 def _rows(
@@ -102,7 +108,7 @@ def _sort_keys(
 def _row(values: dict[str, object], edits: bool, file: str, line: int) -> Row:
     cells = _EMPTY_CELLS.copy()
     for column, value in values.items():
-        cells[column] = value if type(value) is str else _cell(value, column, file, line)
+        cells[column] = value if type(value) is str else cell_text(value, column, file, line)
     row = row_from_cells(tuple(cells.values()), edits, file, line)
     # A value that comes with its kind, such as the JSON number 1e5, needs no guess.
     typed = values.get("object")
@@ -112,7 +118,7 @@ def _row(values: dict[str, object], edits: bool, file: str, line: int) -> Row:
     return row
 
 
-def _cell(value: object, column: str, file: str, line: int) -> str:
+def cell_text(value: object, column: str, file: str, line: int) -> str:
     """A value as a table would spell it."""
     if value is None:
         return ""

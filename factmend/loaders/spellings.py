@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from factmend.graph.rows import AnyRow, Name, Notice, Row
+from factmend.loaders.format import ReadOptions
 from factmend.loaders.text import quoted
 
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
@@ -14,7 +15,9 @@ _LOCAL_SPELLING = re.compile(
 )
 
 
-def with_spelling_notice(rows: Iterable[AnyRow]) -> Iterator[AnyRow]:
+def with_spelling_notice(
+    rows: Iterable[AnyRow], options: ReadOptions | None = None
+) -> Iterator[AnyRow]:
     """Pass `rows` on, and end with a notice if objects such as 03/04/2020 or 1,5 were among them.
 
     Such a value stays as typed, because its meaning depends on where it was written.
