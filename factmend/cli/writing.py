@@ -1,7 +1,7 @@
 """The commands that commit facts, edits and relations."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -22,16 +22,30 @@ from factmend.cli.options import (
     answering_if,
     writing_options,
 )
+from factmend.cli.read_options import (
+    Columns,
+    Dates,
+    Decimal,
+    IdProperty,
+    Labels,
+    Language,
+    NameProperty,
+    Sheet,
+    SourceDatabase,
+    Types,
+    Wide,
+)
 from factmend.client.knowledge_base import connect
 from factmend.graph.editing import Winner
 from factmend.graph.store import MAIN
 
-File = Annotated[str, Argument(help="CSV, TSV, JSON, JSON Lines, Turtle, N-Triples or MQuAKE.")]
+File = Annotated[str, Argument(help="A file, a folder, or - for standard input.")]
 Named = Annotated[str, Argument(help="A label, an alias or an id.")]
 Name = Annotated[str | None, Option(help="The batch's name, by default the file's.")]
 Replace = Annotated[
     bool, Option("--replace", help="Also drop what this name gave before and no longer gives.")
 ]
+Strict = Annotated[bool, Option("--strict", help="Refuse a new name that is close to a known one.")]
 
 
 def load(
@@ -39,6 +53,18 @@ def load(
     db: Db,
     name: Name = None,
     replace: Replace = False,
+    strict: Strict = False,
+    columns: Columns = None,
+    wide: Wide = None,
+    sheet: Sheet = None,
+    dates: Dates = None,
+    decimal: Decimal = None,
+    language: Language = None,
+    label: Labels = None,
+    type: Types = None,
+    name_property: NameProperty = None,
+    id_property: IdProperty = None,
+    source_database: SourceDatabase = None,
     message: Message = "",
     expect: Expect = None,
     dry_run: DryRun = False,
@@ -52,10 +78,14 @@ def load(
     json: Json = False,
 ) -> None:
     """Load base facts, as one commit."""
+    reading = _given(columns=columns, wide=wide, sheet=sheet, dates=dates, decimal=decimal)
+    reading |= _given(language=language, labels=label, types=type, source_database=source_database)
+    reading |= _given(name_property=name_property, id_property=id_property)
     how = writing_options(message, expect, dry_run, checks)
     answering = answering_if(checks, llm, method, planner)
     with connect(db, graph=graph, branch=branch, database=database, **answering) as kb:
-        commit_and_print(partial(kb.load, file, name=name, replace=replace, **how), json, dry_run)
+        write = partial(kb.load, file, name=name, replace=replace, strict=strict, **reading, **how)
+        commit_and_print(write, json, dry_run)
 
 
 def apply(
@@ -64,6 +94,13 @@ def apply(
     name: Name = None,
     replace: Replace = False,
     wins: Annotated[Winner | None, Option(help="Which of two contradicting rows counts.")] = None,
+    strict: Strict = False,
+    columns: Columns = None,
+    wide: Wide = None,
+    sheet: Sheet = None,
+    dates: Dates = None,
+    decimal: Decimal = None,
+    language: Language = None,
     message: Message = "",
     expect: Expect = None,
     dry_run: DryRun = False,
@@ -77,10 +114,15 @@ def apply(
     json: Json = False,
 ) -> None:
     """Apply a batch of edits, as one commit."""
+    reading = _given(
+        columns=columns, wide=wide, sheet=sheet, dates=dates, decimal=decimal, language=language
+    )
     how = writing_options(message, expect, dry_run, checks)
     answering = answering_if(checks, llm, method, planner)
     with connect(db, graph=graph, branch=branch, database=database, **answering) as kb:
-        write = partial(kb.apply, file, name=name, replace=replace, wins=wins, **how)
+        write = partial(
+            kb.apply, file, name=name, replace=replace, wins=wins, strict=strict, **reading, **how
+        )
         commit_and_print(write, json, dry_run)
 
 
@@ -93,6 +135,7 @@ def edit(
     old_object: Annotated[str | None, Option(help="The one value to replace.")] = None,
     source: Annotated[str, Option(help="Where the fact comes from.")] = "",
     note: Annotated[str, Option(help="A remark to keep with the fact.")] = "",
+    strict: Strict = False,
     message: Message = "",
     expect: Expect = None,
     dry_run: DryRun = False,
@@ -118,6 +161,7 @@ def edit(
             old_object=old_object,
             source=source,
             note=note,
+            strict=strict,
             **how,
         )
         commit_and_print(write, json, dry_run)
@@ -156,3 +200,7 @@ def relation(
             **how,
         )
         commit_and_print(write, json, dry_run)
+
+
+def _given(**options: object) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}

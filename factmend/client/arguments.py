@@ -14,6 +14,7 @@ from factmend.graph.opening import is_server
 from factmend.graph.records import Entity, Named, Relation
 from factmend.graph.rows import AnyRow, Name, Op, RelationRow, Row
 from factmend.graph.values import Literal
+from factmend.loaders.format import ReadOptions
 from factmend.loaders.questions import MAX_QUESTION
 
 Source = str | os.PathLike[str] | Iterable[object]
@@ -99,7 +100,9 @@ def version(value: str | Commit) -> str:
     return text(value, "version")
 
 
-def batch(source: Source, name: str | None, *, edits: bool) -> tuple[Iterator[AnyRow], str]:
+def batch(
+    source: Source, name: str | None, options: ReadOptions, *, edits: bool
+) -> tuple[Iterator[AnyRow], str]:
     """A batch's rows and its name."""
     if not isinstance(source, str | os.PathLike):
         rows = loaders.read_records(source, edits=edits)
@@ -107,7 +110,7 @@ def batch(source: Source, name: str | None, *, edits: bool) -> tuple[Iterator[An
     if name is None:
         # A file's name may hold bytes that are not text.
         name = os.fsencode(Path(source).name).decode(errors="replace")
-    return loaders.read(source, edits=edits), text(name, "batch's name")
+    return loaders.read(source, edits=edits, options=options), text(name, "batch's name")
 
 
 def edit_row(cells: dict[str, object]) -> Row:

@@ -7,6 +7,7 @@ from factmend.client import arguments
 from factmend.client.arguments import Object, Source
 from factmend.client.handle import Handle, Write, WriteOptions
 from factmend.client.progress import terminal_progress
+from factmend.client.read_options import BatchOptions, split_options
 from factmend.graph.batch import Batch, Options
 from factmend.graph.commits import Commit
 from factmend.graph.editing import Winner
@@ -22,14 +23,16 @@ class Writing(Handle):
         *,
         name: str | None = None,
         replace: bool = False,
-        **how: Unpack[WriteOptions],
+        strict: bool = False,
+        **how: Unpack[BatchOptions],
     ) -> Commit:
         """Load base facts, from a file or from dicts or triples, as one commit.
 
         The batch's name is by default the file's. Loading under a name again replaces its values
-        in the slots that it mentions, and with `replace` drops its others too.
+        in the slots that it mentions, and with `replace` drops its others too. `strict` refuses a
+        new name that is close to a known one.
         """
-        return self._take(source, name, self._write(how), edits=False, replace=replace)
+        return self._take(source, name, how, edits=False, replace=replace, strict=strict)
 
     def apply(
         self,
@@ -38,14 +41,15 @@ class Writing(Handle):
         name: str | None = None,
         replace: bool = False,
         wins: Winner | None = None,
-        **how: Unpack[WriteOptions],
+        strict: bool = False,
+        **how: Unpack[BatchOptions],
     ) -> Commit:
         """Apply edits, from a file or from dicts or triples, as one commit.
 
-        `name` and `replace` are as for `load`. Rows that contradict each other are refused, unless
-        `wins` is "first" or "last".
+        `name`, `replace` and `strict` are as for `load`. Rows that contradict each other are
+        refused, unless `wins` is "first" or "last".
         """
-        return self._take(source, name, self._write(how), edits=True, replace=replace, wins=wins)
+        return self._take(source, name, how, edits=True, replace=replace, strict=strict, wins=wins)
 
     def edit(
         self,
@@ -57,6 +61,7 @@ class Writing(Handle):
         old_object: Object | None = None,
         source: str = "",
         note: str = "",
+        strict: bool = False,
         **how: Unpack[WriteOptions],
     ) -> Commit:
         """Make one edit, as one commit. `op` is "set", "add", "retract" or "lift"."""
@@ -64,7 +69,7 @@ class Writing(Handle):
         row = arguments.edit_row(
             {**cells, "old_object": old_object, "source": source, "note": note}
         )
-        return self._take_row(row, "edit", self._write(how))
+        return self._take_row(row, "edit", self._write(how), strict)
 
     def relation(
         self,
@@ -84,17 +89,22 @@ class Writing(Handle):
         self,
         source: Source,
         name: str | None,
-        write: Write,
+        how: BatchOptions,
         *,
         edits: bool,
         replace: bool,
+        strict: bool,
         wins: Winner | None = None,
     ) -> Commit:
-        rows, name = arguments.batch(source, name, edits=edits)
-        options = Options(edits, name, arguments.flag(replace, "replace"), wins)
+        writing, reading = split_options(how)
+        write = self._write(writing)
+        replace, strict = arguments.flag(replace, "replace"), arguments.flag(strict, "strict")
+        rows, name = arguments.batch(source, name, reading, edits=edits)
+        options = Options(edits, name, replace, wins, strict)
         with terminal_progress("Reading") as progress, Batch(rows, options, progress) as batch:
             return self._commit(batch_proposal(batch), write)
 
-    def _take_row(self, row: AnyRow, kind: str, write: Write) -> Commit:
-        with Batch([row], Options(edits=True)) as batch:
+    def _take_row(self, row: AnyRow, kind: str, write: Write, strict: bool = False) -> Commit:
+        options = Options(edits=True, strict=arguments.flag(strict, "strict"))
+        with Batch([row], options) as batch:
             return self._commit(batch_proposal(batch, kind), write)
