@@ -9,7 +9,7 @@ from factmend.errors import InputError
 from factmend.graph.rows import AnyRow, IgnoredColumn, Notice
 from factmend.loaders.columns import COLUMNS, MAX_COLUMNS, column_named, plain_row, row_from_cells
 from factmend.loaders.delimited import split_row
-from factmend.loaders.format import Format, ReadOptions
+from factmend.loaders.format import BinaryFormat, Format, ReadOptions
 from factmend.loaders.spellings import with_spelling_notice
 from factmend.loaders.text import clean_text, quoted
 from factmend.loaders.textfile import TextFile
@@ -169,3 +169,4 @@ def _too_few(count: int, width: int, separator: str) -> str:
 
 
 FORMATS = (Format((".csv", ".tsv"), looks_like_table, read_table),)
+BINARY_FORMATS: tuple[BinaryFormat, ...] = ()

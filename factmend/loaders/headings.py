@@ -1,0 +1,125 @@
+"""Which column each heading of a table, or key of a record, stands for."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from factmend.loaders.columns import COLUMNS, MAX_COLUMNS
+
+TRIPLE = COLUMNS[:3]
+
+_SPACING = re.compile(r"[\s_\-.:?*\ufeff\u200b]+")
+_OWN = {column.replace("_", ""): column for column in COLUMNS}
+_NEW = "newvalue newobject new targetnew newtarget correctvalue correctedvalue updatedvalue"
+# Best first. Two headings of one rank are a tie, and both get the column.
+_SYNONYMS = {
+    "subject": ("subject", "subj head headentity entity s h entity1 node1"),
+    "relation": (
+        "relation",
+        "predicate pred rel relationship relationtype relationshiptype p r",
+        "property prop attribute attr",
+    ),
+    "object": (_NEW, "object", "obj tail tailentity o t entity2 node2", "value val"),
+    "old_object": ("oldvalue old targettrue previousvalue formervalue wrongvalue",),
+    "op": ("operation",),
+    "note": ("notes", "comment", "comments"),
+}
+# These mean other things too, so they count only where they complete the triple.
+_LOOSE = {
+    "subject": ("item", "name"),
+    "relation": ("field", "key", "edge edgetype", "verb"),
+    "object": ("target", "correction"),
+}
+_ENDS = (("source", "target"), ("src", "dst"), ("from", "to"), ("start", "end"))
+# What an edge list calls its relation. Gephi's `Type` only says "Directed".
+_OF_AN_EDGE = ("label", "type")
+_CURRENT = ("object", "value", "currentvalue", "current")
+
+
+def letters(heading: str) -> str:
+    """A heading without its case and spacing."""
+    return _SPACING.sub("", heading).casefold()
+
+
+def own_column(heading: str) -> str | None:
+    """The column whose own name this is."""
+    return _OWN.get(letters(heading))
+
+
+def columns_of(headings: Iterable[str], edits: bool = False) -> list[str | None]:
+    """The column of each heading, or None. A column that is named twice comes twice.
+
+    Synonyms count only where the columns' own names do not give a whole triple.
+    """
+    return list(_columns_of(tuple(headings), edits))
+
+
+def parts_named(columns: Iterable[str | None]) -> set[str]:
+    """Which of subject, relation and object these columns give, by label or by id."""
+    return {column.removesuffix("_id") for column in columns if column}.intersection(TRIPLE)
+
+
+@lru_cache(maxsize=64)
+def _columns_of(headings: tuple[str, ...], edits: bool) -> tuple[str | None, ...]:
+    keys = list(map(letters, headings))
+    columns = list(map(_OWN.get, keys))
+    if len(keys) > MAX_COLUMNS:
+        return tuple(columns)
+    # Beside a new value, the plain one is what an edit replaces.
+    if edits and "old_object" not in columns and set(keys) & set(_NEW.split()):
+        olds = set(keys) & set(_SYNONYMS["old_object"][0].split())
+        for place, key in enumerate(keys):
+            if key in _CURRENT:
+                columns[place] = None if olds else "old_object"
+                keys[place] = ""
+            elif key == "objectid" and "old_object" in columns:
+                columns[place], keys[place] = None, ""
+    if len(parts_named(columns)) == len(TRIPLE):
+        return tuple(columns)
+    for column, ranks in _SYNONYMS.items():
+        _assign(column, ranks, keys, columns)
+    return tuple(_completed(keys, columns) or columns)
+
+
+def _completed(keys: list[str], named: list[str | None]) -> list[str | None] | None:
+    columns = named.copy()
+    if not parts_named(columns) & {"subject", "object"}:
+        for start, end in _ENDS:
+            if {start, f"{start}id"} & set(keys) and {end, f"{end}id"} & set(keys):
+                columns = [None if column == start else column for column in columns]
+                _assign("subject", (start,), keys, columns)
+                _assign("object", (end,), keys, columns)
+                # With more columns, `from` and `to` are as likely to be dates or places.
+                if start in ("source", "src") or len(keys) == len(TRIPLE):
+                    _assign("relation", _OF_AN_EDGE, keys, columns)
+                elif len(keys) > len(TRIPLE) + 2:
+                    return None
+                break
+    # `name, field, target` could head any table.
+    missing = set(TRIPLE) - parts_named(columns)
+    if len(missing) < len(TRIPLE):
+        for column in missing:
+            _assign(column, _LOOSE[column], keys, columns)
+    return columns if len(parts_named(columns)) == len(TRIPLE) else None
+
+
+def _assign(column: str, ranks: Iterable[str], keys: list[str], columns: list[str | None]) -> None:
+    """Give `column`, and its id, to the free headings of the best rank that has any."""
+    if column in columns:
+        return
+    free = {key for key, taken in zip(keys, columns, strict=True) if not taken}
+    for rank in ranks:
+        found = {}
+        for word in rank.split():
+            found[word] = column
+            if column in TRIPLE and len(word) > 1:
+                labels = free & {f"{word}label", f"{word}name"}
+                found |= dict.fromkeys(labels, column)
+                if f"{column}_id" not in columns:
+                    # As SPARQL results have them, `item` beside `itemLabel` is the id.
+                    is_id = labels and f"{word}id" not in free
+                    found[word if is_id else f"{word}id"] = f"{column}_id"
+        if free & found.keys():
+            for place, key in enumerate(keys):
+                columns[place] = columns[place] or found.get(key)
+            return
