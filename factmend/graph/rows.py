@@ -72,4 +72,12 @@ class Notice(NamedTuple):
     text: str
 
 
-AnyRow = Row | EntityRow | RelationRow | IgnoredColumn | Notice
+class Sentence(NamedTuple):
+    """A fact in words. It must be read into rows, against a version, before a batch takes it."""
+
+    text: str
+    file: str = ""
+    line: int = 0
+
+
+AnyRow = Row | EntityRow | RelationRow | IgnoredColumn | Notice | Sentence
