@@ -3,6 +3,7 @@
 import codecs
 import re
 from functools import partial
+from operator import itemgetter
 from typing import BinaryIO, NamedTuple
 
 from factmend.errors import InputError
@@ -18,10 +19,17 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8-sig"),
 )
 _CONTAINERS = {
-    b"PK\x03\x04": "a workbook or a zip archive; save it as CSV, or unpack it",
-    b"\xd0\xcf\x11\xe0": "an Office file; save it as CSV",
-    b"\x1f\x8b": "compressed with gzip; unpack it first",
-    b"%PDF-": "a PDF file; save the facts as CSV",
+    rb"PK\x03\x04|PK\x05\x06": "a workbook or a zip archive; save it as CSV, or unpack it",
+    rb"\xd0\xcf\x11\xe0": "an Office file; save it as CSV",
+    rb"\x1f\x8b": "compressed with gzip; unpack it first",
+    rb"BZh[1-9]1AY&SY": "compressed with bzip2; unpack it first",
+    rb"\xfd7zXZ\x00": "compressed with xz; unpack it first",
+    rb"\x28\xb5\x2f\xfd": "compressed with Zstandard; unpack it first",
+    rb"7z\xbc\xaf|Rar!\x1a|(?s:.{257})ustar[\x00 ]": "an archive; unpack it, and give its folder",
+    rb"%PDF-": "a PDF file; save the facts as CSV",
+    rb"\{\\rtf": "a rich text file; save it as plain text",
+    rb"SQLite format 3\x00": "an SQLite database; export its facts as CSV",
+    rb"\x89PNG|\xff\xd8\xff": "a picture; save the facts as CSV",
 }
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 # No usual encoding has these bytes inside a character.
@@ -32,6 +40,21 @@ _NOT_WESTERN = re.compile(
     r"[^\x00-\x7f\xa0]{4}|[a-z][À-ÖØ-ÞŠŒŽŸ]|Ÿ[a-z]|[ƒˆ‡˜¤¦¨¬¯¸][A-Za-z]|[A-Za-z][ƒˆ‡˜¤¦¨¬¯¸]"
     r"|[£¥©®±²³µ¶¹¼½¾‰†][a-zß-ÿ]{2}|[A-Za-z][£¥§©±²³µ¶¹¼½¾‰†‹›¿¡][a-z]"
 )
+# Languages whose code pages would pass for Windows-1252: the codecs, the letters beyond ASCII,
+# and what their words often have and Western ones, misread so, hardly ever.
+_NEIGHBOURS = (
+    (("cp1250", "iso8859-2"), "áäčďéěíĺľňóôŕřšťúůýž", r"[ěůľ]\w|[čř]\w*[áíýšž]|[áíýšž]\w*[čř]"),
+    (("cp1250", "iso8859-2"), "ąćęłńóśźż", r"\w[ąłż]\w|Ł\w|ś[cćkl]|ńsk"),
+    (("cp1250",), "áéíóöőúüű", r"ő(?!e)|ű"),
+    (("cp1250",), "ăâîşţ", r"[şţŞŢ][a-z]"),
+    (("cp1250", "iso8859-2"), "čćđšž", r"ić\b"),
+    (("cp1254",), "âçğıİîöşûü", r"[ğıİşŞ]"),
+)
+_PUNCTUATION = "\xa0–—‘’‚“”„«»…€°"
+
+
+class UnknownFormat(InputError):
+    """A file that is of no kind that can be read, as against one that has a fault."""
 
 
 class Encoding(NamedTuple):
@@ -63,14 +86,14 @@ def _unicode_form(head: bytes, file: str) -> str:
         if head.startswith(mark):
             return name
     for magic, what in _CONTAINERS.items():
-        if head.startswith(magic):
-            raise InputError(file, 0, f"this is {what}.")
+        if re.match(magic, head):
+            raise UnknownFormat(file, 0, f"this is {what}.")
     # In UTF-16 every ASCII character, and so every separator, has a zero on the same side.
     even, odd = head[0::2].count(0), head[1::2].count(0)
     if max(even, odd) > len(head) / 8 and min(even, odd) <= max(even, odd) / 10:
         return "utf-16-be" if even > odd else "utf-16-le"
     if len(_CONTROL.findall(head)) > 1 + len(head) / 20:
-        raise InputError(file, 0, "this is a binary file; save the facts as CSV, JSON or Turtle.")
+        raise UnknownFormat(file, 0, "this is a binary file; save the facts as CSV or JSON.")
     return "utf-8"
 
 
@@ -106,6 +129,8 @@ def _guess(words: list[bytes]) -> str | None:
     # Other encodings give valid UTF-8 only by chance, so this is UTF-8 with a damaged part.
     if sum(_decodes(word, "utf-8") for word in words) > len(words) / 10:
         return None
+    if neighbour := _neighbour(set(words)):
+        return neighbour
     # Windows-1252 comes first because detectors, given a few names, take it for its neighbours.
     odd = sum(
         not _decodes(word, "cp1252") or bool(_NOT_WESTERN.search(word.decode("cp1252")))
@@ -120,6 +145,20 @@ def _guess(words: list[bytes]) -> str | None:
     scripts = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5"]
     best = from_bytes(b" ".join(words)[:_CHUNK], cp_isolation=scripts).best()
     return best.encoding if best and best.coherence >= 0.3 else None
+
+
+def _neighbour(words: set[bytes]) -> str | None:
+    """Where three words are telling of one language, and nearly all are in its alphabet."""
+    fitting = []
+    for names, letters, telling in _NEIGHBOURS:
+        usual = re.compile(f"[\0-\x7f{letters}{letters.upper()}{_PUNCTUATION}]+")
+        for name in names:
+            fit = [text for word in words if usual.fullmatch(text := word.decode(name, "replace"))]
+            # Only a word's start is searched, as a search takes the square of its length.
+            signs = sum(bool(re.search(telling, text[:40])) for text in fit)
+            if len(fit) >= 0.9 * len(words) and signs >= max(3, len(words) / 20):
+                fitting.append((len(fit), name))
+    return max(fitting, key=itemgetter(0))[1] if fitting else None
 
 
 def _decodes(word: bytes, name: str) -> bool:

@@ -1,32 +1,56 @@
 """The formats that can be read, and the choice of one for a file."""
 
-import os
 from collections.abc import Iterator
+from pathlib import Path
 
-from factmend.errors import InputError
 from factmend.graph.rows import AnyRow, Notice
 from factmend.loaders import rdf, table
-from factmend.loaders.format import Format, ReadOptions
+from factmend.loaders.encoding import UnknownFormat
+from factmend.loaders.format import BinaryFormat, Format, ReadOptions
 from factmend.loaders.jsonfile import looks_like_json, read_json
-from factmend.loaders.textfile import TextFile
+from factmend.loaders.textfile import TextFile, explained
+from factmend.loaders.unpacking import inner_suffix
 
-# Where the suffix does not decide, the first that fits is taken.
-FORMATS = (
+try:
+    from factmend.loaders.sentences import FORMATS as _SENTENCES
+except ImportError:
+    _SENTENCES = ()
+
+BINARY_FORMATS: tuple[BinaryFormat, ...] = getattr(table, "BINARY_FORMATS", ())
+_STRUCTURED = (
     *rdf.FORMATS,
     Format((".json", ".jsonl", ".ndjson"), looks_like_json, read_json),
     *table.FORMATS,
 )
+# Where the suffix does not decide, the first that fits is taken.
+FORMATS = (*_STRUCTURED, *_SENTENCES)
+SUFFIXES = frozenset(
+    suffix for formats in (FORMATS, BINARY_FORMATS) for f in formats for suffix in f.suffixes
+)
+KNOWN = (
+    "a table (CSV, TSV, xlsx or Parquet) with the columns subject, relation and object, JSON, "
+    "JSON Lines, RDF (Turtle, N-Triples, RDF/XML or JSON-LD), or one sentence a line"
+)
+
+# JSON-LD is also JSON, and a table of labels also a table, so these go before the suffix's own.
+_PARTICULAR = [format for format in rdf.FORMATS if {".nt", ".ttl"}.isdisjoint(format.suffixes)]
+_BINARY_HEAD = 4096
 
 
-def read(
-    path: str | os.PathLike[str], *, edits: bool, options: ReadOptions | None = None
+def file_rows(
+    path: Path, name: str, edits: bool, options: ReadOptions, *, must_fit: bool = False
 ) -> Iterator[AnyRow]:
-    """Stream the base facts, or the edits, of a file.
+    """Choose the format at once, and read as rows are asked for.
 
-    A file that is missing or of no known format is refused at once, and a bad row when it is met.
+    With `must_fit`, the suffix alone is no reason to try a format.
     """
-    file = TextFile.at(path)
-    return _rows(file, _format_of(file), edits, options or {})
+    with explained(name), path.open("rb") as stream:
+        head = stream.read(_BINARY_HEAD)
+    for binary in BINARY_FORMATS:
+        if binary.fits(head):
+            return binary.read(path, name, edits, options)
+    file = TextFile.at(path, name)
+    return _rows(file, _format_of(file, options, must_fit), edits, options)
 
 
 def _rows(file: TextFile, format: Format, edits: bool, options: ReadOptions) -> Iterator[AnyRow]:
@@ -38,19 +62,24 @@ def _rows(file: TextFile, format: Format, edits: bool, options: ReadOptions) -> 
     yield from format.read(file, edits, options)
 
 
-def _format_of(file: TextFile) -> Format:
-    head = file.head()
+def _format_of(file: TextFile, options: ReadOptions, must_fit: bool) -> Format:
+    head, suffix = file.head(), inner_suffix(file.path)
     if not head.strip() and not any(text.strip("\ufeff \t\n") for _, text in file.lines()):
-        raise InputError(file.name, 0, "the file is empty; check that it was saved.")
-    named = [format for format in FORMATS if file.path.suffix.lower() in format.suffixes]
-    for format in (*named, *FORMATS):
+        raise UnknownFormat(file.name, 0, "the file is empty; check that it was saved.")
+    named = [format for format in _STRUCTURED if suffix in format.suffixes]
+    plain = [format for format in named if format not in _PARTICULAR] or named
+    candidates = [*_PARTICULAR, *named, *_STRUCTURED]
+    if "columns" in options or options.get("wide"):
+        # Whoever says how a table is laid out has one, though it may not look it.
+        candidates = [format for format in (*named, *_STRUCTURED) if format not in _PARTICULAR]
+        plain = plain or [*table.FORMATS]
+    else:
+        # Most lines could be sentences, so a suffix that names only other formats rules them out.
+        candidates += [format for format in _SENTENCES if suffix in format.suffixes or not named]
+    for format in candidates:
         if format.fits(head):
             return format
     # Nothing fits, and the reader that the suffix names can best say what is wrong.
-    if named:
-        return named[0]
-    cause = (
-        "the format is not known; give CSV or TSV with the columns subject, relation and object, "
-        "JSON, JSON Lines, Turtle or N-Triples."
-    )
-    raise InputError(file.name, 0, cause)
+    if plain and not must_fit:
+        return plain[0]
+    raise UnknownFormat(file.name, 0, f"the format is not known; give {KNOWN}.")

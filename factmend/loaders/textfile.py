@@ -26,14 +26,11 @@ class TextFile:
     encoding: Encoding
 
     @classmethod
-    def at(cls, path: str | os.PathLike[str]) -> Self:
+    def at(cls, path: str | os.PathLike[str], name: str = "") -> Self:
         """Check that `path` is a readable text file, and find its encoding."""
-        name = os.fspath(path)
-        if not name or "\0" in name:
-            raise InputError("", 0, f"{name!r} is not a file's name; give the path of a file.")
-        # Rows are read lazily, by when the working directory may be another.
-        found = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (Path's raises on ~typo)
-        with _explained(name):
+        found = located(os.fspath(path))
+        name = name or os.fspath(path)
+        with explained(name):
             status = found.stat()
             if stat.S_ISDIR(status.st_mode):
                 raise InputError(name, 0, "this is a folder; name one of the files in it.")
@@ -45,7 +42,7 @@ class TextFile:
     @contextmanager
     def open(self) -> Iterator[TextIO]:
         """The text, in which every line end is a line feed."""
-        with _explained(self.name), self.path.open(encoding=self.encoding.name) as stream:
+        with explained(self.name), self.path.open(encoding=self.encoding.name) as stream:
             yield stream
 
     def head(self) -> str:
@@ -63,8 +60,20 @@ class TextFile:
                 yield number, line
 
 
+def located(name: str) -> Path:
+    """Rows are read lazily, by when the working directory may be another."""
+    try:
+        is_name = b"\0" not in os.fsencode(name) and bool(name)
+    except UnicodeError:
+        is_name = False
+    if not is_name:
+        raise InputError("", 0, f"{name!r} is not a file's name; give the path of a file.")
+    return Path(os.path.expanduser(name)).absolute()  # noqa: PTH111 (Path's raises on ~typo)
+
+
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def explained(name: str) -> Iterator[None]:
+    """What goes wrong in reading a file, as an error that names it."""
     try:
         yield
     except (FileNotFoundError, NotADirectoryError):

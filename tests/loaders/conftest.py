@@ -10,7 +10,7 @@ def save(tmp_path):
 
     def save(content, name="facts.csv"):
         path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
@@ -21,8 +21,8 @@ def save(tmp_path):
 def load(save):
     """Everything that a file with this content gives."""
 
-    def load(content, name="facts.csv", edits=False):
-        return list(read(save(content, name), edits=edits))
+    def load(content, name="facts.csv", edits=False, **options):
+        return list(read(save(content, name), edits=edits, options=options))
 
     return load
 
@@ -31,8 +31,8 @@ def load(save):
 def facts(load):
     """The facts or edits of a file with this content, without their file and line."""
 
-    def facts(content, name="facts.csv", edits=False):
-        return [row[:-2] for row in load(content, name, edits) if hasattr(row, "op")]
+    def facts(content, name="facts.csv", edits=False, **options):
+        return [row[:-2] for row in load(content, name, edits, **options) if hasattr(row, "op")]
 
     return facts
 
@@ -41,9 +41,9 @@ def facts(load):
 def refusal(load):
     """The error that a file with this content gives, which must name the file in one line."""
 
-    def refusal(content, name="facts.csv", edits=False):
+    def refusal(content, name="facts.csv", edits=False, **options):
         with pytest.raises(InputError) as caught:
-            load(content, name, edits)
+            load(content, name, edits, **options)
         assert caught.value.file.endswith(name)
         assert "\n" not in str(caught.value)
         return caught.value

@@ -1,3 +1,8 @@
+import bz2
+import gzip
+import lzma
+import tarfile
+
 import pytest
 
 from factmend.graph.rows import Name, Notice
@@ -29,6 +34,30 @@ def test_another_script_is_told_from_its_words(load):
 
 
 @pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1250", "Antonín Dvořák Jiří Němec České Budějovice Plzeň"),
+        ("iso8859-2", "Antonín Dvořák Jiří Němec Tomáš Žižka"),
+        ("cp1250", "Lech Wałęsa Łódź Gdańsk Śląsk"),
+        ("iso8859-2", "Lech Wałęsa Łódź Gdańsk Śląsk"),
+        ("cp1250", "Petőfi Sándor Győr Erdős Pál"),
+        ("cp1250", "Bucureşti Constanţa Timişoara Bacău"),
+        ("cp1250", "Ivo Andrić Luka Modrić Đoković"),
+        ("cp1254", "İstanbul Yılmaz Eskişehir Atatürk"),
+        ("cp1252", "Sigurður Guðrún Þórshöfn Hafnarfjörður Seyðisfjörður Borgarfjörður"),
+        ("cp1252", "Søren Tromsø Bjørn José Málaga Genève Liège García"),
+        ("cp1252", "Tõnu Põlva Võru Pärnu Jõhvi Järva"),
+        ("cp1252", "Camões Simões Simões-Lopes José"),
+        ("cp1252", "août sûr coût Genève Besançon"),
+    ],
+)
+def test_latin_code_pages_are_told_apart_by_their_languages(load, encoding, text):
+    notice, row = load(f"{HEADER}a,b,{text}\n".encode(encoding))
+    assert encoding in notice.text
+    assert row.object == Name(text)
+
+
+@pytest.mark.parametrize(
     "content",
     [
         f"{HEADER}a,b,Zoë\n".encode() + "a,b,Zoë\n".encode("cp1252"),
@@ -37,7 +66,7 @@ def test_another_script_is_told_from_its_words(load):
         f"{HEADER}a,b,c\na,b,Łódź Wałęsa\n".encode("cp1250"),
         f"{HEADER}a,b,c\na,b,Müller\n".encode("mac_roman"),
     ],
-    ids=["mixed", "cut utf-8", "cut utf-16", "central european", "mac"],
+    ids=["mixed", "cut utf-8", "cut utf-16", "too few words", "mac"],
 )
 def test_text_that_would_be_garbled_is_refused_at_its_line(refusal, content):
     error = refusal(content)
@@ -47,8 +76,16 @@ def test_text_that_would_be_garbled_is_refused_at_its_line(refusal, content):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"PK\x03\x04abc", "workbook"), (b"\x1f\x8b\x08", "gzip"), (bytes(range(256)), "binary")],
-    ids=["xlsx", "gzip", "other"],
+    [
+        (b"PK\x05\x06" + bytes(18), "zip archive"),
+        (b"%PDF-1.7\n", "PDF"),
+        (bz2.compress(HEADER.encode()), "bzip2"),
+        (lzma.compress(HEADER.encode()), "xz"),
+        (gzip.compress(tarfile.TarInfo("facts.csv").tobuf()), "archive"),
+        (b"SQLite format 3\0", "SQLite"),
+        (bytes(range(256)), "binary"),
+    ],
+    ids=["zip", "pdf", "bzip2", "xz", "tar.gz", "database", "other"],
 )
 def test_a_binary_file_is_named_for_what_it_is(refusal, content, cause):
     assert cause in refusal(content).cause

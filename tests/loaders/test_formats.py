@@ -52,19 +52,12 @@ def test_a_file_with_no_facts_in_it_is_refused(refusal, content, name, cause):
 def test_what_is_not_a_file_is_refused_before_any_row_is_asked_for(tmp_path):
     for path, cause in [
         (tmp_path / "absent.csv", "no such file"),
-        (tmp_path, "is a folder"),
+        (os.devnull, "not a file, a folder or a pipe"),
         (tmp_path / ("x" * 300), "cannot be read"),
         ("", "not a file's name"),
     ]:
         with pytest.raises(InputError, match=cause):
             read(path, edits=False)
-
-
-@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pipes here")
-def test_a_pipe_is_refused_rather_than_waited_on(tmp_path):
-    os.mkfifo(tmp_path / "pipe.csv")
-    with pytest.raises(InputError, match="is a pipe"):
-        read(tmp_path / "pipe.csv", edits=False)
 
 
 @pytest.mark.parametrize(

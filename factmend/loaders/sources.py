@@ -1,0 +1,92 @@
+"""What a path may lead to: a file, a pipe or a folder. Each is read as one batch."""
+
+import os
+import re
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+from factmend.errors import InputError
+from factmend.graph.rows import AnyRow, Notice
+from factmend.loaders.encoding import UnknownFormat
+from factmend.loaders.folders import entries
+from factmend.loaders.format import ReadOptions
+from factmend.loaders.formats import KNOWN, SUFFIXES, file_rows
+from factmend.loaders.textfile import explained, located
+from factmend.loaders.unpacking import inner_suffix, plain_file
+
+Rows = Generator[AnyRow, None, None]
+
+_STANDARD_INPUT = ("-", "/dev/stdin")
+_DESCRIPTOR = re.compile(r"/(dev|proc/self)/fd/[0-9]+")
+# In a folder these may be notes as well as data, so their content decides.
+_VAGUE_SUFFIXES = ("", ".txt", ".xml")
+_SKIPPED_SHOWN = 10
+
+
+def read(path: str | os.PathLike[str], *, edits: bool, options: ReadOptions | None = None) -> Rows:
+    """Stream the base facts, or the edits, of a file, a folder or, for `-`, standard input.
+
+    A file that is missing or of no known format is refused at once, and a bad row when it is met.
+    Temporary copies go when the rows end, or are closed.
+    """
+    rows = _rows(path, edits, options or {})
+    next(rows)
+    return rows
+
+
+def batch_name(path: str | os.PathLike[str]) -> str:
+    """The file's or the folder's own name. A pipe's says nothing of what comes through it."""
+    found = located(name := os.fspath(path))
+    with explained(name):
+        if path in _STANDARD_INPUT or _DESCRIPTOR.fullmatch(name) or found.is_fifo():
+            return ""
+    # A file's name may hold bytes that are not text.
+    return os.fsencode(Path(os.path.normpath(found)).name).decode(errors="replace")
+
+
+def _rows(source: str | os.PathLike[str], edits: bool, options: ReadOptions) -> Rows:
+    """The first row only tells `read` that the source is open."""
+    name = os.fspath(source)
+    path, name = (None, "standard input") if source in _STANDARD_INPUT else (located(name), name)
+    with explained(name):
+        folder = path if path and path.is_dir() else None
+    if folder:
+        yield Notice("")
+        yield from _folder_rows(folder, name, edits, options)
+        return
+    with plain_file(path, name) as plain:
+        rows = file_rows(plain, name, edits, options)
+        yield Notice("")
+        yield from rows
+
+
+def _folder_rows(folder: Path, name: str, edits: bool, options: ReadOptions) -> Iterator[AnyRow]:
+    skipped, is_any_read = [], False
+    for entry in entries(folder, name):
+        suffix = inner_suffix(entry.path)
+        is_vague = suffix in _VAGUE_SUFFIXES
+        # Under another suffix, a file that could be read is likely a backup: facts.csv.bak.
+        if not (entry.may_hold_data and (entry.path.is_file() if is_vague else suffix in SUFFIXES)):
+            skipped.append(entry.path)
+            continue
+        with plain_file(entry.path, entry.name) as plain:
+            try:
+                rows = file_rows(plain, entry.name, edits, options, must_fit=is_vague)
+            except UnknownFormat:
+                if not is_vague:
+                    raise
+                skipped.append(entry.path)
+                continue
+            is_any_read = True
+            yield from rows
+    listed = _listing([str(path.relative_to(folder)) for path in skipped])
+    if not is_any_read:
+        only = f" (only {listed})" if skipped else ""
+        raise InputError(name, 0, f"the folder has no file to read{only}; give {KNOWN}.")
+    if skipped:
+        yield Notice(f"{name}: skipped {listed}.")
+
+
+def _listing(names: list[str]) -> str:
+    more = len(names) - _SKIPPED_SHOWN
+    return ", ".join(map(repr, names[:_SKIPPED_SHOWN])) + (f" and {more:,} more" * (more > 0))
