@@ -7,8 +7,8 @@ Every figure is a ratio of medians in one run, and every trial's result is check
 """
 
 import argparse
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -69,7 +69,16 @@ def heading(title: str, *columns: str) -> None:
     print(f"\n{title:<40}" + "".join(f"{column:>9}" for column in columns), flush=True)
 
 
-def growth(graphs: list[Graph], samples: int) -> None:
+def read_through(folders: Iterable[Path]) -> None:
+    """Into the system's cache. Otherwise only the large store's reads would wait for the disk."""
+    for path in (path for folder in folders for path in folder.rglob("*") if path.is_file()):
+        if "transactions" not in path.parts:
+            with suppress(FileNotFoundError), path.open("rb") as file:
+                while file.read(1 << 20):
+                    pass
+
+
+def growth(graphs: list[Graph], folders: Iterable[Path], samples: int) -> None:
     heading("Over the small graph (aim: at most 1.3)", "small ms", "large", "old")
     reads = {
         title: ([source(graph) for graph in graphs], share * samples)
@@ -81,6 +90,7 @@ def growth(graphs: list[Graph], samples: int) -> None:
         medians([source(graph.spare) for graph in graphs], WARM_UP * writes)
     for sides, count in reads.values():
         medians(sides, WARM_UP * count)
+    read_through(folders)
     for title, (sides, count) in reads.items():
         show(title, *medians(sides, count))
     for title, source in WRITES.items():
@@ -139,7 +149,7 @@ def run(store: str, folder: Path, given: argparse.Namespace) -> None:
         graphs = [stack.enter_context(opened(store, at, n)) for at, (n, _) in databases.items()]
         before = list(map(_commits, graphs))
         print(f"\n== {store} ==")
-        growth(graphs, given.samples)
+        growth(graphs, databases, given.samples)
         crowding(graphs[1].crowd, given.samples)
         diff_sizes(graphs[1], given.samples)
         if store == "neo4j":
