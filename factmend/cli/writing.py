@@ -39,7 +39,7 @@ from factmend.client.knowledge_base import connect
 from factmend.graph.editing import Winner
 from factmend.graph.store import MAIN
 
-File = Annotated[str, Argument(help="A file, a folder, or - for standard input.")]
+File = Annotated[str, Argument(help="A file, a folder, - for standard input, or a Neo4j URL.")]
 Named = Annotated[str, Argument(help="A label, an alias or an id.")]
 Name = Annotated[str | None, Option(help="The batch's name, by default the file's.")]
 Replace = Annotated[

@@ -107,10 +107,8 @@ def batch(
     if not isinstance(source, str | os.PathLike):
         rows = loaders.read_records(source, edits=edits)
         return rows, "" if name is None else text(name, "batch's name")
-    if name is None:
-        # A file's name may hold bytes that are not text.
-        name = os.fsencode(Path(source).name).decode(errors="replace")
-    return loaders.read(source, edits=edits, options=options), text(name, "batch's name")
+    name = text(loaders.batch_name(source) if name is None else name, "batch's name")
+    return loaders.read(source, edits=edits, options=options), name
 
 
 def edit_row(cells: dict[str, object]) -> Row:

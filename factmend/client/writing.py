@@ -1,8 +1,10 @@
 """Committing facts, edits and relations."""
 
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
+from contextlib import ExitStack
 from typing import Unpack
 
+from factmend import loaders
 from factmend.client import arguments
 from factmend.client.arguments import Object, Source
 from factmend.client.handle import Handle, Write, WriteOptions
@@ -30,7 +32,8 @@ class Writing(Handle):
 
         The batch's name is by default the file's. Loading under a name again replaces its values
         in the slots that it mentions, and with `replace` drops its others too. `strict` refuses a
-        new name that is close to a known one.
+        new name that is close to a known one. A folder, `-` for standard input and a Neo4j URL are
+        sources too, and the last always replaces.
         """
         return self._take(source, name, how, edits=False, replace=replace, strict=strict)
 
@@ -99,9 +102,22 @@ class Writing(Handle):
         writing, reading = split_options(how)
         write = self._write(writing)
         replace, strict = arguments.flag(replace, "replace"), arguments.flag(strict, "strict")
-        rows, name = arguments.batch(source, name, reading, edits=edits)
-        options = Options(edits, name, replace, wins, strict)
-        with terminal_progress("Reading") as progress, Batch(rows, options, progress) as batch:
+        rows: Iterable[AnyRow]
+        if isinstance(source, str) and loaders.is_url(source):
+            name = "" if name is None else arguments.text(name, "batch's name")
+            head = write.history.head().snapshot
+            rows, own_name = loaders.read_graph(source, head, edits=edits, options=reading)
+            # A property graph is read whole, so what it no longer gives was deleted there.
+            name, replace = name or own_name, True
+        else:
+            rows, name = arguments.batch(source, name, reading, edits=edits)
+        with ExitStack() as stack:
+            if isinstance(rows, Generator):
+                # If the batch fails, its traceback would keep temporary files and connections.
+                stack.callback(rows.close)
+            options = Options(edits, name, replace, wins, strict)
+            progress = stack.enter_context(terminal_progress("Reading"))
+            batch = stack.enter_context(Batch(rows, options, progress))
             return self._commit(batch_proposal(batch), write)
 
     def _take_row(self, row: AnyRow, kind: str, write: Write, strict: bool = False) -> Commit:
