@@ -5,7 +5,7 @@ from itertools import chain, groupby
 
 from factmend.errors import InputError
 from factmend.graph.commits import MAX_EDITS_NAMED
-from factmend.graph.records import Relation
+from factmend.graph.records import Named, Relation
 from factmend.graph.rows import AnyRow, Name, Notice, Op, RelationRow, Row, Sentence
 from factmend.graph.view import View
 from factmend.loaders.format import ReadOptions
@@ -31,6 +31,14 @@ def listed(source: Iterable[object]) -> tuple[Iterator[Sentence] | None, Iterabl
     return None, source
 
 
+def edit_sentence(text: str) -> Sentence:
+    """The one sentence of an edit, which has no file or line."""
+    found = list(read_sentences(((0, line) for line in text.splitlines()), ""))
+    if len(found) != 1:
+        raise InputError("", 0, f"An edit is one sentence; `apply` takes several. {_EXAMPLE}")
+    return found[0]
+
+
 class Interpreter:
     """`head` is called only if there is a sentence. `cells` are columns that every row gets."""
 
@@ -45,7 +53,9 @@ class Interpreter:
         self._head = head
         self._edits = edits
         self._options = options
-        self._cells = {name: value for name, value in (cells or {}).items() if value}
+        self._cells = {k: v for k, v in (cells or {}).items() if v is not None and v != ""}
+        if isinstance(old := self._cells.get("old_object"), Named):
+            self._cells["old_object"] = old.id or old.label
         self._shown: list[str] = []
         self._count = 0
 
