@@ -127,9 +127,9 @@ def apply(
 
 
 def edit(
-    subject: Named,
-    relation: Named,
+    subject: Annotated[str, Argument(help="A label, an alias or an id; or alone, a sentence.")],
     db: Db,
+    relation: Annotated[str | None, Argument(help="A label, an alias or an id.")] = None,
     object: Annotated[str | None, Argument(help="The value. A lift needs none.")] = None,
     op: Annotated[str | None, Option(help="set (the default), add, retract or lift.")] = None,
     old_object: Annotated[str | None, Option(help="The one value to replace.")] = None,

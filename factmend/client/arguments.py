@@ -8,6 +8,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from factmend import loaders
+from factmend.client.sentences import listed
 from factmend.errors import FactmendError
 from factmend.graph.commits import Commit
 from factmend.graph.opening import is_server
@@ -105,7 +106,8 @@ def batch(
 ) -> tuple[Iterator[AnyRow], str]:
     """A batch's rows and its name."""
     if not isinstance(source, str | os.PathLike):
-        rows = loaders.read_records(source, edits=edits)
+        sentences, records = listed(source)
+        rows = sentences or loaders.read_records(records, edits=edits)
         return rows, "" if name is None else text(name, "batch's name")
     name = text(loaders.batch_name(source) if name is None else name, "batch's name")
     return loaders.read(source, edits=edits, options=options), name

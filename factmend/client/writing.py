@@ -10,6 +10,7 @@ from factmend.client.arguments import Object, Source
 from factmend.client.handle import Handle, Write, WriteOptions
 from factmend.client.progress import terminal_progress
 from factmend.client.read_options import BatchOptions, split_options
+from factmend.client.sentences import Interpreter, edit_sentence
 from factmend.graph.batch import Batch, Options
 from factmend.graph.commits import Commit
 from factmend.graph.editing import Winner
@@ -57,7 +58,7 @@ class Writing(Handle):
     def edit(
         self,
         subject: str | Entity,
-        relation: str | Relation,
+        relation: str | Relation | None = None,
         object: Object | None = None,
         *,
         op: str | None = None,
@@ -67,7 +68,18 @@ class Writing(Handle):
         strict: bool = False,
         **how: Unpack[WriteOptions],
     ) -> Commit:
-        """Make one edit, as one commit. `op` is "set", "add", "retract" or "lift"."""
+        """Make one edit, as one commit. `op` is "set", "add", "retract" or "lift".
+
+        One string alone is a sentence, and the report says what was understood.
+        """
+        if relation is None and object is None and isinstance(subject, str):
+            write = self._write(how)
+            given = {"op": op, "old_object": old_object, "source": source, "note": note}
+            interpreter = Interpreter(write.history.head, edits=True, cells=given)
+            options = Options(edits=True, strict=arguments.flag(strict, "strict"))
+            with Batch(interpreter.rows([edit_sentence(subject)]), options) as batch:
+                batch.report.understood = interpreter.understood
+                return self._commit(batch_proposal(batch, "edit"), write)
         cells = {"subject": subject, "relation": relation, "object": object, "op": op}
         row = arguments.edit_row(
             {**cells, "old_object": old_object, "source": source, "note": note}
@@ -117,7 +129,9 @@ class Writing(Handle):
                 stack.callback(rows.close)
             options = Options(edits, name, replace, wins, strict)
             progress = stack.enter_context(terminal_progress("Reading"))
-            batch = stack.enter_context(Batch(rows, options, progress))
+            interpreter = Interpreter(write.history.head, edits=edits, options=reading)
+            batch = stack.enter_context(Batch(interpreter.rows(rows), options, progress))
+            batch.report.understood = interpreter.understood
             return self._commit(batch_proposal(batch), write)
 
     def _take_row(self, row: AnyRow, kind: str, write: Write, strict: bool = False) -> Commit:
