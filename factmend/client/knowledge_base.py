@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from factmend.client import arguments
 from factmend.client.checking import Checking
 from factmend.client.detector import train_detector
+from factmend.client.exporting import Exporting
 from factmend.client.handle import Connection
 from factmend.client.progress import terminal_progress
 from factmend.client.reading import Reading
@@ -71,7 +72,7 @@ def connect(
     return KnowledgeBase(Connection(answerer), history, is_owner=True)
 
 
-class KnowledgeBase(Reading, Writing, Versions, Checking, Upkeep):
+class KnowledgeBase(Reading, Writing, Versions, Checking, Upkeep, Exporting):
     """Made by `connect`. Threads may share one. Each call reads one version: the newest."""
 
     def train(
