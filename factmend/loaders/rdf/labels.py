@@ -1,51 +1,57 @@
-"""Bringing each node's labels together, in bounded memory, wherever in a file they are."""
+"""Choosing each thing's label and aliases from all the names that a file gives it."""
 
-import heapq
-import json
-import tempfile
-from collections.abc import Iterator
-from itertools import groupby
-from operator import attrgetter
-from typing import IO, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from factmend.graph.rows import EntityRow, Name, RelationRow
+from factmend.loaders.rdf.languages import Languages
+from factmend.loaders.rdf.sorter import Sorter
 
 
-class Label(NamedTuple):
-    """One name of a node. The fields are in the order that sorts the best name first."""
+class _Label(NamedTuple):
+    """The fields are in the order that sorts the best name first."""
 
-    node: str
+    id: str
     is_alias: bool
     language_rank: int
-    predicate_rank: int
+    preference: int
     language: str
     text: str
     line: int
 
 
-class LabelSorter:
-    """An external merge sort: labels past `held` go to temporary files, in sorted runs."""
+class Labels:
+    """Only the whole file shows the best label, so they are sorted, on disk if they are many."""
 
-    def __init__(self, held: int = 250_000) -> None:
-        self._held = held
-        self._labels: list[Label] = []
-        self._runs: list[IO[str]] = []
+    def __init__(self, languages: Languages) -> None:
+        self._languages = languages
+        self._sorter = Sorter()
 
-    def add(self, label: Label) -> None:
-        """Take one label."""
-        self._labels.append(label)
-        if len(self._labels) >= self._held:
-            run = tempfile.TemporaryFile("w+", encoding="ascii")  # noqa: SIM115 (`close` does it)
-            self._runs.append(run)
-            run.writelines(json.dumps(label) + "\n" for label in sorted(self._labels))
-            run.seek(0)
-            self._labels.clear()
+    def add_label(self, id: str, text: str, language: str, line: int, preference: int = 0) -> None:
+        rank = self._languages.rank(language)
+        self._sorter.add(id, False, rank, preference, language.lower(), text, line)
 
-    def by_node(self) -> Iterator[list[Label]]:
-        """Each node's labels, the best first."""
-        runs = [(Label(*json.loads(text)) for text in run) for run in self._runs]
-        for _, labels in groupby(heapq.merge(sorted(self._labels), *runs), attrgetter("node")):
-            yield list(labels)
+    def add_alias(self, id: str, text: str, language: str, line: int) -> None:
+        self._sorter.add(id, True, self._languages.rank(language), 0, language.lower(), text, line)
+
+    def rows(
+        self, is_relation: Callable[[str], bool], file: str
+    ) -> Iterator[EntityRow | RelationRow]:
+        """Aliases are of the chosen language, of none, or of the one that the label fell to."""
+        for group in self._sorter.groups():
+            labels = list(map(_Label._make, group))
+            best = labels[0]
+            name = Name("" if best.is_alias else best.text, best.id)
+            aliases = dict.fromkeys(
+                label.text
+                for label in labels
+                if self._languages.is_wanted(label.language_rank)
+                or (name.label and label.language == best.language)
+            )
+            aliases.pop(name.label, None)
+            if name.label or aliases:
+                kind = RelationRow if is_relation(best.id) else EntityRow
+                yield kind(name, tuple(aliases), file=file, line=best.line)
 
     def close(self) -> None:
-        """Remove the temporary files."""
-        for run in self._runs:
-            run.close()
+        self._sorter.close()

@@ -7,7 +7,7 @@ from rdflib.exceptions import ParserError
 from rdflib.plugins.parsers import ntriples
 
 from factmend.errors import InputError
-from factmend.loaders.rdf.statements import Lexical, Statement
+from factmend.loaders.rdf.terms import Lexical, Statement
 from factmend.loaders.text import quoted
 from factmend.loaders.textfile import TextFile
 

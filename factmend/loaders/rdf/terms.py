@@ -10,8 +10,10 @@ RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 OWL = "http://www.w3.org/2002/07/owl#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 FOAF = "http://xmlns.com/foaf/0.1/"
-SCHEMA = "http://schema.org/"
-WIKIDATA = "http://www.wikidata.org/"
+SCHEMA, SECURE_SCHEMA = "http://schema.org/", "https://schema.org/"
+DBPEDIA_ONTOLOGY, DBPEDIA_INFOBOX = "http://dbpedia.org/ontology/", "http://dbpedia.org/property/"
+WIKIDATA = ("http://www.wikidata.org/", "https://www.wikidata.org/")
+WIKIBASE = ("http://wikiba.se/ontology#", "http://wikiba.se/ontology-beta#")
 # For what RDF has no word for, and for ids that are not IRIs.
 OWN = "urn:factmend:"
 OWN_ENTITY, OWN_RELATION, OWN_ROW = OWN + "entity:", OWN + "relation:", OWN + "row:"

@@ -8,12 +8,11 @@ from rdflib import Graph
 from rdflib.plugins.parsers.notation3 import BadSyntax, RDFSink, SinkParser, sfloat
 
 from factmend.errors import InputError
-from factmend.loaders.rdf.statements import XSD, Lexical, Statement
+from factmend.loaders.rdf.sink import BYTES_A_TERM, MAX_HELD, MAX_NESTING, TOO_MUCH
+from factmend.loaders.rdf.terms import BASE, XSD, Lexical, Statement
 from factmend.loaders.textfile import TextFile
 
 MAX_TURTLE_BYTES = 100_000_000
-# rdflib's default is the file's own URL, which would give a moved file other entities.
-_BASE = "relative:/"
 
 
 def statements(file: TextFile) -> Iterator[Statement]:
@@ -22,9 +21,11 @@ def statements(file: TextFile) -> Iterator[Statement]:
         cause = f"Turtle is read up to {MAX_TURTLE_BYTES // 10**6} MB; convert it to N-Triples."
         raise InputError(file.name, 0, cause)
     with file.open() as stream:
-        text = stream.read().lstrip("\ufeff") + "\n"
+        text = stream.read().lstrip("\ufeff")
+    if not text.endswith("\n"):
+        text += "\n"
     sink = _Sink()
-    parser = _Parser(sink, baseURI=_BASE, turtle=True)
+    parser = _Parser(sink, baseURI=BASE, turtle=True)
     lines = _LineCounter(text)
     at = 0
     while (start := parser.skipSpace(text, at)) >= 0:
@@ -32,6 +33,8 @@ def statements(file: TextFile) -> Iterator[Statement]:
             at = parser.directiveOrStatement(text, start)
             if at < 0:
                 parser.BadSyntax(text, start, "expected a directive or a statement")
+        except _TooMuchError:
+            raise InputError(file.name, lines.at(start), TOO_MUCH) from None
         # On a cut or mangled statement rdflib also fails by index, assertion and plain Exception.
         except Exception as error:
             offset, reason = _fault(error, start)
@@ -44,15 +47,18 @@ def statements(file: TextFile) -> Iterator[Statement]:
                 raise InputError(file.name, line, cause)
             yield Statement(subject, predicate, value, line)
         sink.triples.clear()
+        sink.held = 0
 
 
 def _fault(error: Exception, start: int) -> tuple[int, str]:
     if isinstance(error, BadSyntax):
         # Its own line count runs ahead, as it counts a line again whenever it backtracks.
         return max(error._i, start), " ".join(error._why.split())[:100]
-    if isinstance(error, RecursionError):
-        return start, "brackets are nested too deeply"
     return start, "the statement is malformed or cut short"
+
+
+class _TooMuchError(Exception):
+    pass
 
 
 class _LineCounter:
@@ -78,6 +84,16 @@ class _Placed(NamedTuple):
 class _Parser(SinkParser):
     """Marks each term with its place, and keeps the spelling of bare numbers."""
 
+    _depth = 0
+
+    def node(self, argstr: str, i: int, res: MutableSequence[Any], subject: Any = None) -> int:
+        if self._depth > MAX_NESTING:
+            self.BadSyntax(argstr, i, f"brackets are nested too deeply, past {MAX_NESTING} levels")
+        self._depth += 1
+        end = super().node(argstr, i, res, subject)
+        self._depth -= 1
+        return end
+
     def nodeOrLiteral(self, argstr: str, i: int, res: MutableSequence[Any]) -> int:
         end = super().nodeOrLiteral(argstr, i, res)
         if end >= 0:
@@ -87,6 +103,7 @@ class _Parser(SinkParser):
             elif isinstance(term, int | Decimal | sfloat):
                 term = Lexical(argstr[start:end], datatype=XSD + "double")
             res[-1] = _Placed(term, start)
+            self._store.hold(0)  # type: ignore[attr-defined]
         return end
 
 
@@ -96,8 +113,16 @@ class _Sink(RDFSink):
     def __init__(self) -> None:
         super().__init__(Graph())
         self.triples: list[tuple[str | Lexical, str | Lexical, str | Lexical, int]] = []
+        self.held = 0
+
+    def hold(self, characters: int) -> None:
+        """Count a term. The parser keeps all those of a statement until it ends."""
+        self.held += BYTES_A_TERM + characters
+        if self.held > MAX_HELD:
+            raise _TooMuchError
 
     def newSymbol(self, *args: str) -> Any:
+        self.hold(len(args[0]))
         return args[0]
 
     def newBlankNode(self, arg: Any = None, uri: str | None = None, why: Any = None) -> Any:
@@ -108,6 +133,7 @@ class _Sink(RDFSink):
         return Lexical(s, lang or "", dt or "")
 
     def makeStatement(self, quadruple: tuple[Any, Any, Any, Any], why: Any = None) -> None:
+        self.hold(0)
         _, predicate, subject, value = quadruple
         offset = value.offset if isinstance(value, _Placed) else 0
         self.triples.append((_plain(subject), _plain(predicate), _plain(value), offset))

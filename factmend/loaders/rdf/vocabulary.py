@@ -1,19 +1,45 @@
-"""The predicates and classes that say something other than a fact."""
+"""The predicates and classes that say something other than a plain fact."""
 
-from factmend.loaders.rdf.terms import FOAF, OWL, OWN, RDF, RDFS, SCHEMA, SKOS, TYPE
+from factmend.loaders.rdf.terms import (
+    DBPEDIA_INFOBOX,
+    DBPEDIA_ONTOLOGY,
+    FOAF,
+    OWL,
+    OWN,
+    RDF,
+    RDFS,
+    SCHEMA,
+    SECURE_SCHEMA,
+    SKOS,
+    TYPE,
+    WIKIBASE,
+    WIKIDATA,
+)
 
-_SECURE_SCHEMA = "https://schema.org/"
 
-# In order of preference for the label.
-LABELS = (SKOS + "prefLabel", RDFS + "label", SCHEMA + "name", _SECURE_SCHEMA + "name")
+def schema_org(*names: str) -> tuple[str, ...]:
+    return tuple(schema + name for name in names for schema in (SCHEMA, SECURE_SCHEMA))
+
+
+# In order of preference.
+LABELS = (SKOS + "prefLabel", RDFS + "label", *schema_org("name"))
 ALIASES = (SKOS + "altLabel", SKOS + "hiddenLabel")
-# These name a thing that has no better label, and are facts as well.
+# These name a thing too, and stay facts.
 FACT_LABELS = (
     FOAF + "name",
     "http://purl.org/dc/terms/title",
     "http://purl.org/dc/elements/1.1/title",
 )
-FACT_ALIASES = (SCHEMA + "alternateName", _SECURE_SCHEMA + "alternateName")
+FACT_ALIASES = schema_org("alternateName")
+
+# The object is an address. As an entity it would be named "index.html", or be a false namesake.
+ADDRESSES = {
+    OWL + "sameAs",
+    *(FOAF + name for name in ("homepage", "page", "weblog", "isPrimaryTopicOf", "mbox", "phone")),
+    *(FOAF + name for name in ("depiction", "img", "thumbnail", "logo")),
+    *(DBPEDIA_ONTOLOGY + name for name in ("thumbnail", "wikiPageExternalLink")),
+    *schema_org("url", "sameAs"),
+}
 
 PROPERTY_CLASSES = {RDF + "Property"} | {
     f"{OWL}{sort}Property"
@@ -23,16 +49,24 @@ PROPERTY_CLASSES = {RDF + "Property"} | {
     )
 }
 # Only a property is the subject of these, and of the second kind it is the object too.
-OF_A_PROPERTY = {RDFS + "domain", RDFS + "range"} | {
-    f"{schema}{end}Includes" for schema in (SCHEMA, _SECURE_SCHEMA) for end in ("domain", "range")
-}
+OF_A_PROPERTY = {RDFS + "domain", RDFS + "range", *schema_org("domainIncludes", "rangeIncludes")}
 BETWEEN_PROPERTIES = {RDFS + "subPropertyOf", OWL + "equivalentProperty", OWL + "inverseOf"}
+# What ontologies say of their properties, as of anything else.
+REMARKS = {RDFS + "comment", SKOS + "definition", *schema_org("description")}
+
+# What DBpedia knows of a thing's page, and not of the thing.
+PAGE_DATA = {
+    DBPEDIA_INFOBOX + "wikiPageUsesTemplate",
+    *(
+        f"{DBPEDIA_ONTOLOGY}wikiPage{part}"
+        for part in ("ID", "RevisionID", "Length", "OutDegree", "WikiLink", "InterLanguageLink")
+    ),
+}
 
 _RESERVED = {TYPE, *LABELS, *ALIASES, *PROPERTY_CLASSES, *OF_A_PROPERTY, *BETWEEN_PROPERTIES}
-_RESERVED |= {*FACT_LABELS, *FACT_ALIASES}
-_NAMESPACES = (OWN, "http://www.wikidata.org/", "https://www.wikidata.org/", "http://wikiba.se/")
+_NAMESPACES = (OWN, DBPEDIA_INFOBOX, *WIKIDATA, *WIKIBASE)
 
 
 def is_reserved(iri: str) -> bool:
-    """Whether a triple with this IRI in it may be read as more, or less, than a fact."""
-    return iri in _RESERVED or iri.startswith(_NAMESPACES)
+    """Whether a triple with this IRI in it may not be read as the fact that it states."""
+    return iri in _RESERVED or iri in PAGE_DATA or iri.startswith(_NAMESPACES)

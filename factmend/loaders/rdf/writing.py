@@ -20,9 +20,10 @@ from factmend.loaders.rdf.terms import (
     TYPE,
     XSD,
     Lexical,
+    id_of,
     own_iri,
 )
-from factmend.loaders.rdf.vocabulary import is_reserved
+from factmend.loaders.rdf.vocabulary import ADDRESSES, is_reserved
 
 Triple = tuple[str, str, str | Lexical]
 
@@ -69,6 +70,8 @@ class _Describer:
     def _fact(self, row: Row) -> Iterator[Triple]:
         subject, relation = self._entity(row.subject), self._relation(row.relation)
         value, old = self._value(row.object), self._value(row.old_object)
+        if relation in ADDRESSES and isinstance(value, str):
+            value = own_iri(OWN_ENTITY, id_of(value))
         if row.op or old or row.source or row.note:
             # A triple has no room for these, so a node of its own describes the row.
             self._described += 1

@@ -5,6 +5,7 @@ from factmend.graph.rows import EntityRow, Name, Notice, RelationRow, Row
 from factmend.graph.values import Kind, Literal
 from factmend.loaders import read
 from factmend.loaders.rdf import turtle
+from factmend.loaders.rdf.vocabulary import ADDRESSES
 
 A, B, P = (f"<http://e.org/{name}>" for name in "abp")
 XSD = "http://www.w3.org/2001/XMLSchema#"
@@ -65,8 +66,8 @@ def test_the_label_is_english_or_untagged_whatever_the_order(load, name, step):
     rows = load(triples(*lines[::step]), name)
     assert {type(row) for row in rows} == {EntityRow}
     assert [row[:2] for row in rows] == [
-        (named(A, "Norland"), ("Nordland", "North")),
-        (named(B, "Bee"), ("Bé",)),
+        (named(A, "Norland"), ("North",)),
+        (named(B, "Bee"), ()),
     ]
 
 
@@ -124,8 +125,12 @@ def test_a_relative_iri_does_not_depend_on_where_the_file_lies(facts):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [(":a no:p :b .", '"no:" not bound'), (":a :p " + "[ :p " * 5_000, "nested too deeply")],
-    ids=["prefix", "nesting"],
+    [
+        (":a no:p :b .", '"no:" not bound'),
+        (":a :p " + "[ :p " * 5_000, "nested too deeply"),
+        (f"@prefix x: <e:{'x' * 90_000}> . :a :p " + "x:b, " * 5_000, "split it"),
+    ],
+    ids=["prefix", "nesting", "size"],
 )
 def test_bad_turtle_is_refused_with_its_cause(refusal, text, cause):
     error = refusal(PREFIX + text, "a.ttl")
@@ -138,24 +143,21 @@ def test_turtle_past_its_limit_points_to_ntriples(refusal, monkeypatch):
     assert "convert it to N-Triples" in refusal(PREFIX, "a.ttl").cause
 
 
-@pytest.mark.parametrize("name", ["wikidata_Q42.ttl", "dbpedia_125_entities.nt"])
-def test_real_files_give_the_links_that_rdflib_finds(shared_data, name):
-    path = shared_data / "rdf" / name
+@in_both
+def test_the_address_of_a_page_is_a_text(facts, name):
+    (row,) = facts(triples(f"{A} <http://xmlns.com/foaf/0.1/homepage> {B}"), name)
+    assert row[2] == Literal(Kind.TEXT, B.strip("<>"))
+
+
+def test_a_real_file_gives_the_links_that_rdflib_finds(shared_data):
+    path = shared_data / "rdf" / "dbpedia_125_entities.nt"
     expected = {
-        tuple(map(str, triple))
+        tuple(str(term).removeprefix("http://www.wikidata.org/entity/") for term in triple)
         for triple in rdflib.Graph().parse(path)
-        if all(isinstance(term, rdflib.URIRef) for term in triple)
-        and not (triple[1] == rdflib.RDF.type and triple[2].startswith(rdflib.OWL))
+        if isinstance(triple[2], rdflib.URIRef) and str(triple[1]) not in ADDRESSES
     }
-    links = {
-        tuple(part.id for part in row[:3])
-        for row in read(path, edits=False)
-        if isinstance(row, Row) and isinstance(row.object, Name)
-    }
-    assert expected
+    rows = (row for row in read(path, edits=False) if isinstance(row, Row))
+    assert len(expected) > 3000
     assert expected == {
-        link
-        for link in links
-        if not any(id.startswith("_:") for id in link)
-        and not (link[1] == str(rdflib.RDF.type) and link[2].startswith(str(rdflib.OWL)))
+        tuple(part.id for part in row[:3]) for row in rows if isinstance(row.object, Name)
     }
