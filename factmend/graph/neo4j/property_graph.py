@@ -1,6 +1,7 @@
 """Someone's own nodes and relationships in Neo4j, which are only ever read."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, TypeVar
 
@@ -20,15 +21,16 @@ _ARGUMENTS = {
     "`database`": "source_database",
 }
 
-_LABELS = """
-MATCH (n) WHERE none(label IN labels(n) WHERE label STARTS WITH $own)
-UNWIND labels(n) AS label
-RETURN label, count(*)
+_PLAIN = re.compile(r"[A-Za-z0-9_]+")
+_MOST_NARROWED = 100
+
+_CHOSEN = """
+WHERE none(label IN labels(n) WHERE label STARTS WITH $own)
+  AND ($labels = [] OR any(label IN labels(n) WHERE label IN $labels))
 """
+_COUNTS = "UNWIND labels(n) AS label RETURN label, count(*)"
 # What is too large never leaves the server. Times come as text, as Python lacks most years.
 _NODES = """
-MATCH (n) WHERE none(label IN labels(n) WHERE label STARTS WITH $own)
-  AND ($labels = [] OR any(label IN labels(n) WHERE label IN $labels))
 WITH n, keys(n) AS keys
 RETURN elementId(n), labels(n), keys, [value IN [key IN keys | n[key]] | CASE
   WHEN value IS :: STRING THEN CASE WHEN size(value) <= $longest THEN value END
@@ -41,7 +43,7 @@ RETURN elementId(n), labels(n), keys, [value IN [key IN keys | n[key]] | CASE
 END]
 """
 _RELATIONSHIPS = """
-MATCH (a)-[r]->(b) WHERE type(r) IN $types
+WHERE type(r) IN $types
   AND ($labels = [] OR any(label IN labels(a) WHERE label IN $labels)
     AND any(label IN labels(b) WHERE label IN $labels))
 RETURN elementId(a), elementId(b), type(r), keys(r)
@@ -72,8 +74,14 @@ class PropertyGraph(Server):
     def database_name(self) -> str:
         return str(self.read("CALL db.info() YIELD name RETURN name")[0][0])
 
-    def label_counts(self) -> dict[str, int]:
-        return {label: count for label, count in self.read(_LABELS, own=_OWN_LABEL)}
+    def labels(self) -> list[str]:
+        found = self.read("CALL db.labels()")
+        return [name for (name,) in found if not name.startswith(_OWN_LABEL)]
+
+    def label_counts(self, labels: Collection[str]) -> dict[str, int]:
+        """Among the nodes that have one of `labels`. If there are none, among all."""
+        cypher = f"MATCH (n{_narrowed(labels)}) {_CHOSEN} {_COUNTS}"
+        return dict(map(tuple, self.read(cypher, own=_OWN_LABEL, labels=list(labels))))
 
     def types(self) -> list[str]:
         return [name for (name,) in self.read("CALL db.relationshipTypes()") if name != _OWN_TYPE]
@@ -89,13 +97,15 @@ class PropertyGraph(Server):
     ) -> T:
         """Each is its element id, labels, keys and values. A value past a limit is None."""
         limits = {"longest": longest, "most": most, "most_floats": most_floats}
-        return self._streamed(_NODES, take, own=_OWN_LABEL, labels=list(labels), **limits)
+        cypher = f"MATCH (n{_narrowed(labels)}) {_CHOSEN} {_NODES}"
+        return self._streamed(cypher, take, own=_OWN_LABEL, labels=list(labels), **limits)
 
     def relationships(
         self, labels: Collection[str], types: Collection[str], take: Callable[[Iterable[Any]], T]
     ) -> T:
         """Each is the element ids of its start and its end, its type and its keys."""
-        return self._streamed(_RELATIONSHIPS, take, labels=list(labels), types=list(types))
+        cypher = f"MATCH (a{_narrowed(labels)})-[r{_narrowed(types)}]->(b) {_RELATIONSHIPS}"
+        return self._streamed(cypher, take, labels=list(labels), types=list(types))
 
     def neighbours(self, elements: Collection[str], longest: int) -> dict[str, list[str]]:
         """For each node, how the texts begin of some of the nodes that it points to."""
@@ -110,6 +120,13 @@ class PropertyGraph(Server):
 
     def _explain(self, error: Exception) -> str:
         return _reworded(super()._explain(error))
+
+
+def _narrowed(names: Collection[str]) -> str:
+    """Parameters make the choice. Plain words in the pattern only spare a scan of everything."""
+    if not 0 < len(names) <= _MOST_NARROWED or not all(map(_PLAIN.fullmatch, names)):
+        return ""
+    return ":" + "|".join(f"`{name}`" for name in names)
 
 
 def _reworded(problem: str) -> str:

@@ -30,10 +30,10 @@ def rows(url: str, options: ReadOptions, earlier: Snapshot) -> Generator[AnyRow,
     with closing(PropertyGraph(url, database, auth)) as graph, ExitStack() as spools:
         place = _place(url, graph.database_name())
         labels, types = (sorted(set(options.get(what, ()))) for what in ("labels", "types"))
-        counts, all_types = graph.label_counts(), graph.types()
-        _check(labels, counts, "node with the label", place)
-        _check(types, all_types, "relationship of the type", place)
+        _check(labels, graph.labels(), "node with the label", place)
+        _check(types, all_types := graph.types(), "relationship of the type", place)
         yield Notice(_batch_name(place, labels=labels, types=types))
+        counts = graph.label_counts(labels)
 
         def sorted_on_disk(items: Iterable[Item]) -> Spool:
             return spools.enter_context(closing(Spool(items, sort=True)))
@@ -76,7 +76,9 @@ def _place(url: str, database: str) -> str:
     """The same by every scheme, and without what follows the port."""
     parts = urlsplit(url)
     host = parts.hostname or "localhost"
-    return f"neo4j://{f'[{host}]' if ':' in host else host}:{parts.port or _DEFAULT_PORT}/{database}"
+    return (
+        f"neo4j://{f'[{host}]' if ':' in host else host}:{parts.port or _DEFAULT_PORT}/{database}"
+    )
 
 
 def _batch_name(place: str, **selection: list[str]) -> str:
