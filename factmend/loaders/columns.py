@@ -6,10 +6,12 @@ from functools import lru_cache
 
 from factmend.errors import InputError
 from factmend.graph.rows import Name, Op, Row
-from factmend.graph.values import Kind, Literal, as_date, as_literal
+from factmend.graph.values import Kind, Literal, as_literal
+from factmend.loaders.cells import Typed, declared, guessed, typed_value
+from factmend.loaders.details import DETAILS, detailed
 from factmend.loaders.text import MAX_TEXT, clean_cells, quoted
 
-COLUMNS = (
+OF_A_FACT = (
     "subject",
     "relation",
     "object",
@@ -22,6 +24,9 @@ COLUMNS = (
     "op",
     "old_object",
 )
+# It lists the cells of its row that have an apostrophe put before them, to be no formula.
+ESCAPED = "escaped_cells"
+COLUMNS = (*OF_A_FACT, *DETAILS, ESCAPED)
 MAX_COLUMNS = 1_000
 
 _BY_LETTERS = {column.replace("_", ""): column for column in COLUMNS}
@@ -30,7 +35,7 @@ _OPS = {op.value: op for op in Op}
 _KINDS = {kind.value: kind for kind in Kind}
 # A named tuple's own constructor runs in Python, which shows when there are millions of rows.
 _new = tuple.__new__
-_DECLARED_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,4})?")
+_FACT = len(OF_A_FACT)
 
 
 @lru_cache(maxsize=MAX_COLUMNS)
@@ -39,32 +44,28 @@ def column_named(heading: str) -> str | None:
     return _BY_LETTERS.get(_SPACING.sub("", heading).lower())
 
 
-def typed_value(text: str, kind: Kind) -> Name | Literal | None:
-    """Read `text` as the kind that it is declared to be. None means that it is not one."""
-    if kind is Kind.ENTITY:
-        return Name(text)
-    if kind is Kind.DATE:
-        return as_date(text)
-    if kind is Kind.NUMBER:
-        return Literal(kind, text.removeprefix("+")) if _DECLARED_NUMBER.fullmatch(text) else None
-    return Literal(kind, text)
-
-
 def plain_row(subject: str, relation: str, text: str, file: str, line: int) -> Row | None:
     """A short cut for three cells with nothing unusual. Others must go to `row_from_cells`."""
+    if type(text) is Typed:
+        return None
     whole = f"{subject}{relation}{text}"
     subject, relation, text = subject.strip(), relation.strip(), text.strip()
     if not (subject and relation and text and len(whole) <= MAX_TEXT and whole.isprintable()):
         return None
     whose, which = _new(Name, (subject, "")), _new(Name, (relation, ""))
-    value = as_literal(text) or _new(Name, (text, ""))
+    value = guessed(text) or _new(Name, (text, ""))
     return _new(Row, (whose, which, value, None, None, "", "", file, line))
 
 
 def row_from_cells(cells: Sequence[str], edits: bool, file: str, line: int) -> Row:
-    """Validate one row, given as a cell for each of `COLUMNS`."""
+    """Validate one row, given as a cell for each of `COLUMNS`.
+
+    What it means may rest on other rows, so `with_spelling_notice` must finish it.
+    """
+    if any(cells[_FACT:]):
+        return _detailed_row(cells, edits, file, line)
     subject, relation, text, subject_id, relation_id, object_id, source, note, kind, op, old = (
-        clean_cells(cells, COLUMNS, file, line)
+        clean_cells(cells[:_FACT], OF_A_FACT, file, line)
     )
     if not (subject or subject_id):
         raise InputError(file, line, "the row has no subject; fill in subject or subject_id.")
@@ -78,19 +79,48 @@ def row_from_cells(cells: Sequence[str], edits: bool, file: str, line: int) -> R
     elif not (text or object_id):
         raise InputError(file, line, "the row has no object; fill in object or object_id.")
     elif kind:
-        value = _declared_object(text, object_id, kind, file, line)
+        value = _declared_object(cells[2], text, object_id, kind, file, line)
     elif object_id:
         value = _new(Name, (text, object_id))
+    elif type(given := cells[2]) is Typed:
+        value = Literal(given.kind, text)
     else:
-        value = as_literal(text) or _new(Name, (text, ""))
+        value = guessed(text) or _new(Name, (text, ""))
 
-    old_value = None
-    if old:
-        # The old value is most likely of the new one's kind, but "unknown" may give way to a date.
-        declared = typed_value(old, _KINDS[kind.lower()]) if kind else None
-        old_value = declared or as_literal(old) or Name(old)
+    old_value = _old_object(cells[_FACT - 1], old, object_id, kind) if old else None
     whose, which = _new(Name, (subject, subject_id)), _new(Name, (relation, relation_id))
     return _new(Row, (whose, which, value, action, old_value, source, note, file, line))
+
+
+def _detailed_row(cells: Sequence[str], edits: bool, file: str, line: int) -> Row:
+    *cells, escaped = cells
+    for column in escaped.split():
+        if column in COLUMNS[:-1]:
+            place = COLUMNS.index(column)
+            cells[place] = cells[place].removeprefix("'")
+    fact, details = cells[:_FACT], list(clean_cells(cells[_FACT:], DETAILS, file, line))
+    if not any(details):
+        return row_from_cells(fact, edits, file, line)
+    subject, relation, text, subject_id, relation_id, object_id, *_, op, old = clean_cells(
+        fact, OF_A_FACT, file, line
+    )
+    whose, which = Name(subject, subject_id), Name(relation, relation_id)
+    if text or object_id or op or old or (any(whose) and any(which)):
+        return detailed(row_from_cells(fact, edits, file, line), details)
+    return detailed(Row(whose, which, None, file=file, line=line), details)
+
+
+def _old_object(cell: str, text: str, object_id: str, kind: str) -> Name | Literal:
+    """It is most likely of the new value's kind, but "unknown" may give way to a date."""
+    if kind and (value := _as_kind(cell, text, _KINDS.get(kind.lower(), Kind.ENTITY))):
+        return value
+    if type(cell) is Typed:
+        return Literal(cell.kind, text)
+    return (as_literal if object_id else guessed)(text) or Name(text)
+
+
+def _as_kind(cell: str, text: str, kind: Kind) -> Name | Literal | None:
+    return (typed_value if type(cell) is Typed else declared)(text, kind)
 
 
 def _op(op: str, old: str, edits: bool, file: str, line: int) -> Op | None:
@@ -108,15 +138,17 @@ def _op(op: str, old: str, edits: bool, file: str, line: int) -> Op | None:
     return action
 
 
-def _declared_object(text: str, id: str, declared: str, file: str, line: int) -> Name | Literal:
-    kind = _KINDS.get(declared.lower())
+def _declared_object(
+    cell: str, text: str, id: str, object_type: str, file: str, line: int
+) -> Name | Literal:
+    kind = _KINDS.get(object_type.lower())
     if kind is None:
-        cause = f"{quoted(declared)} is not an object_type; use entity, text, number or date."
+        cause = f"{quoted(object_type)} is not an object_type; use entity, text, number or date."
     elif id and kind is Kind.ENTITY:
         return Name(text, id)
     elif id:
         cause = f"only an entity has an object_id, but object_type says {kind}; leave one empty."
-    elif value := typed_value(text, kind):
+    elif value := _as_kind(cell, text, kind):
         return value
     else:
         example = "1952, 1952-03 or 1952-03-11" if kind is Kind.DATE else "1234.5"

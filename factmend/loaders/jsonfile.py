@@ -3,12 +3,18 @@
 import re
 from collections.abc import Iterator
 from itertools import chain
+from typing import Any
 
-from factmend.graph.rows import AnyRow
-from factmend.loaders import mquake
+from factmend.errors import InputError
+from factmend.graph.rows import AnyRow, IgnoredColumn
 from factmend.loaders.format import ReadOptions
-from factmend.loaders.jsonstream import json_objects
+from factmend.loaders.headings import TRIPLE, columns_of, parts_named
+from factmend.loaders.jsonrecords import DATA_SETS, Document, Records
+from factmend.loaders.jsonstream import Cursor
 from factmend.loaders.records import record_rows
+from factmend.loaders.tables.choice import chosen
+from factmend.loaders.tables.frames import is_laid_out, keyed_rows
+from factmend.loaders.tables.grid import Grid
 from factmend.loaders.textfile import TextFile
 
 # More than a bracket, since a table's title or a Turtle statement may start with one too.
@@ -21,8 +27,41 @@ def looks_like_json(head: str) -> bool:
 
 
 def read_json(file: TextFile, edits: bool, options: ReadOptions) -> Iterator[AnyRow]:
-    """Stream the rows of a file, whose first object decides what it holds."""
-    objects = json_objects(file)
-    if first := next(objects, None):
-        rows = mquake.case_rows if mquake.is_case(first[1]) else record_rows
-        yield from rows(chain([first], objects), file.name, edits)
+    """Stream the rows of a file, whose first record decides what it holds."""
+    with file.open() as stream:
+        document = Document(Cursor(stream, file.name), file.name, options)
+        records = document.records()
+        if first := next(records, None):
+            rest = chain([first], records)
+            if isinstance(first[1], list):
+                yield from _listed_rows(first, records, document.header, file.name, edits, options)
+            elif is_laid_out(options):
+                yield from keyed_rows(_all(dict, rest, file.name), file.name, edits, options)
+            elif known := [kind for kind in DATA_SETS if kind.is_case(first[1])]:
+                yield from known[0].case_rows(_all(dict, rest, file.name), file.name, edits)
+            else:
+                yield from record_rows(rest, file.name, edits, options)
+        yield from map(IgnoredColumn, document.ignored)
+
+
+def _listed_rows(
+    first: tuple[int, Any], rest: Records, header: Any, file: str, edits: bool, options: ReadOptions
+) -> Iterator[AnyRow]:
+    """Arrays of values, whose header is beside them, or is the first of them, or is missing."""
+    cells, is_by_place = first[1], isinstance(chosen(options.get("columns"), file), list)
+    is_header = len(parts_named(columns_of(map(str, cells)))) == len(TRIPLE)
+    if header is None and (is_header or (is_laid_out(options) and not is_by_place)):
+        header = cells
+    else:
+        rest = chain([first], rest)
+    if header is None and not is_by_place:
+        return record_rows(rest, file, edits, options)
+    return Grid(_all(list, rest, file), file, header or [""] * len(cells)).rows(edits, options)
+
+
+def _all(kind: type, records: Records, file: str) -> Records:
+    for line, record in records:
+        if not isinstance(record, kind):
+            wanted = "an object" if kind is dict else "an array"
+            raise InputError(file, line, f"expected {wanted}, like the first; mend or remove this.")
+        yield line, record

@@ -20,7 +20,7 @@ MAX_NESTING = 32
 _SPACE = re.compile(r"[\s\ufeff\x1a]+")
 _CUT_SHORT = "the file ends in the middle of its JSON; check that it was saved whole."
 _TOO_DEEP = f"the JSON is nested more than {MAX_NESTING} levels deep; flatten it."
-_TOO_LONG = (
+TOO_LONG = (
     f"one JSON object is longer than {MAX_OBJECT:,} characters; "
     "give an array with one object for each row."
 )
@@ -29,21 +29,13 @@ _TOO_LONG = (
 def json_objects(file: TextFile) -> Iterator[tuple[int, dict[str, object]]]:
     """The objects at the top of a file or in an array there. A number is a `Literal`."""
     with file.open() as stream:
-        cursor = _Cursor(stream, file.name)
+        cursor = Cursor(stream, file.name)
         while mark := cursor.peek():
             if mark == "[":
-                yield from _array(cursor)
+                yield from ((line, cursor.take_object()) for line in cursor.items("[", "]"))
             else:
                 yield cursor.line, cursor.take_object()
                 cursor.take(",")
-
-
-def _array(cursor: "_Cursor") -> Iterator[tuple[int, dict[str, object]]]:
-    cursor.take("[")
-    while not cursor.take("]"):
-        yield cursor.line, cursor.take_object()
-        if not cursor.take(",") and cursor.peek() != "]":
-            raise cursor.unexpected("a comma or ]")
 
 
 class _RepeatedKeyError(Exception):
@@ -64,7 +56,7 @@ def _number(spelling: str) -> Literal:
 _DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_int=_number, parse_float=_number)
 
 
-class _Cursor:
+class Cursor:
     """A place in the text, with more than the longest allowed object in memory ahead of it."""
 
     def __init__(self, stream: TextIO, file: str) -> None:
@@ -92,10 +84,50 @@ class _Cursor:
         self._at += found
         return found
 
+    def sees(self, pattern: re.Pattern[str]) -> bool:
+        """Whether what comes next starts so."""
+        self.peek()
+        return bool(pattern.match(self._text, self._at))
+
+    def items(self, opening: str, closing: str) -> Iterator[int]:
+        """Stop at each item of an array or an object, for the caller to take. It gives the line."""
+        self.take(opening)
+        while not self.take(closing):
+            yield self.line
+            if not self.take(",") and self.peek() != closing:
+                raise self.unexpected(f"a comma or {closing}")
+
     def take_object(self) -> dict[str, object]:
         """Parse the object that comes next."""
         if self.peek() != "{":
             raise self.unexpected('an object such as {"subject": ...}')
+        return cast(dict[str, object], self.take_value())
+
+    def take_value(self) -> object:
+        """Parse whatever comes next."""
+        self.peek()
+        found, end = self._parsed()
+        self._move(end)
+        return found
+
+    def preview(self, *, inside: bool = False) -> object:
+        """What comes next, or its first item, without moving. None if it is too long."""
+        self.peek()
+        place = self._at, self.line
+        try:
+            if inside:
+                self._at += 1
+                if space := _SPACE.match(self._text, self._at):
+                    self._move(space.end())
+            return self._parsed()[0]
+        except InputError as error:
+            if error.cause != TOO_LONG:
+                raise
+            return None
+        finally:
+            self._at, self.line = place
+
+    def _parsed(self) -> tuple[object, int]:
         text, start = self._text, self._at
         try:
             found, end = _DECODER.raw_decode(text, start)
@@ -106,12 +138,11 @@ class _Cursor:
         except _RepeatedKeyError as error:
             raise self._error(f"the key {quoted(str(error))} is given twice; remove one.") from None
         if end - start > MAX_OBJECT:
-            raise self._error(_TOO_LONG)
+            raise self._error(TOO_LONG)
         brackets = text.count("{", start, end) + text.count("[", start, end)
         if brackets > MAX_NESTING and _deeper_than(found, MAX_NESTING):
             raise self._error(_TOO_DEEP)
-        self._move(end)
-        return cast(dict[str, object], found)
+        return found, end
 
     def unexpected(self, expected: str) -> InputError:
         """The error for finding something else here."""
@@ -121,7 +152,7 @@ class _Cursor:
     def _invalid(self, error: json.JSONDecodeError) -> InputError:
         reached = len(self._text) if error.msg.startswith("Unterminated") else error.pos
         if reached - self._at > MAX_OBJECT:
-            return self._error(_TOO_LONG)
+            return self._error(TOO_LONG)
         if not self._text[reached:].strip():
             return self._error(_CUT_SHORT)
         start = self.line

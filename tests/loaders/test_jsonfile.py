@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from factmend.graph.rows import IgnoredColumn, Name
+from factmend.graph.rows import IgnoredColumn, Name, Row
 from factmend.graph.values import Kind, Literal
+from factmend.loaders import read
 
 ONE = '{"subject": "a", "relation": "b", "object": "c"}'
 
@@ -59,6 +60,58 @@ def test_other_keys_are_named_once_whatever_they_hold(load):
     assert [row for row in rows if isinstance(row, IgnoredColumn)] == [IgnoredColumn("meta")]
 
 
+TRIPLES = [["Norland", "capital", "Tide"], ["Norland", "area", 1.234]]
+
+
+def keyed(*keys):
+    return [dict(zip(keys, triple, strict=True)) for triple in TRIPLES]
+
+
+PLAIN = keyed("subject", "relation", "object")
+VARIANTS = {
+    "wrapped": ({"version": 2, "facts": PLAIN, "tags": ["a"]}, {}),
+    "wrapped twice": ({"data": {"nodes": [{"id": 1}], "edges": PLAIN}}, {}),
+    "synonyms": (keyed("head", "predicate", "tail"), {}),
+    "letters": (keyed("s", "p", "o"), {}),
+    "arrays": (TRIPLES, {}),
+    "wrapped arrays": ({"triples": TRIPLES}, {}),
+    "arrays with a header": ([["o", "p", "s"], *(t[::-1] for t in TRIPLES)], {}),
+    "split": (
+        {"columns": ["o", "p", "s"], "index": [0, 1], "data": [t[::-1] for t in TRIPLES]},
+        {},
+    ),
+    "by column": ({k: {str(n): r[k] for n, r in enumerate(PLAIN)} for k in PLAIN[0]}, {}),
+    "parallel lists": ({key: [record[key] for record in PLAIN] for key in PLAIN[0]}, {}),
+    "own keys": ({"x": keyed("A", "B", "C")}, {"columns": "subject=A,relation=B,object=C"}),
+    "own order": ([t[::-1] for t in TRIPLES], {"columns": "object,relation,subject"}),
+    "wide": ([{"name": "Norland", "capital": "Tide", "area": 1.234}], {"wide": True}),
+    "wide arrays": ([["name", "capital", "area"], ["Norland", "Tide", 1.234]], {"wide": True}),
+}
+
+
+@pytest.mark.parametrize("how", VARIANTS)
+@pytest.mark.parametrize("indent", [None, 2])
+def test_ordinary_shapes_give_the_same_rows(save, how, indent):
+    document, options = VARIANTS[how]
+    path = save(json.dumps(document, indent=indent), "facts.json")
+    rows = read(path, edits=False, options=options | {"decimal": ","})
+    assert [row[:3] for row in rows if isinstance(row, Row)] == [
+        (Name("Norland"), Name("capital"), Name("Tide")),
+        (Name("Norland"), Name("area"), Literal(Kind.NUMBER, "1.234")),
+    ]
+
+
+def test_each_line_may_be_an_array(facts):
+    lines = "\n".join(map(json.dumps, TRIPLES))
+    assert facts(lines, "facts.jsonl") == facts(json.dumps(PLAIN), "facts.json")
+
+
+def test_a_wrapper_of_any_size_is_streamed_and_its_other_keys_named(load):
+    records = [{"subject": n, "relation": "b", "object": "x" * 999} for n in range(5_000)]
+    *rows, other = load(json.dumps({"facts": records, "by": "me"}, indent=0), "facts.json")
+    assert (len(rows), rows[-1].line, other) == (5_000, 3 + 5 * 4_999, IgnoredColumn("by"))
+
+
 REFUSED = {
     "cut after an object": (f"[\n{ONE}", 2, "ends in the middle"),
     "cut after a comma": (f"[\n{ONE},", 2, "ends in the middle"),
@@ -68,7 +121,11 @@ REFUSED = {
     "single quotes": (ONE + "\n" + ONE.replace('"', "'"), 2, "double quotes"),
     "repeated key": (with_object('"c", "object": "d"'), 1, "'object' is given twice"),
     "not an object": (f"[{ONE},\n3]", 2, "expected an object"),
-    "wrapped": (f'{{"facts": [{ONE}]}}', 1, "found 'facts'"),
+    "unknown keys": ('{"facts": [{"who": "a", "what": "b"}]}', 1, "found 'facts'"),
+    "two lists": (f'{{"facts": [{ONE}],\n"edits": [{ONE}]}}', 2, "'facts' and 'edits'"),
+    "cut wrapper": (f'{{"facts": [{ONE}]', 1, "ends in the middle"),
+    "late header": ('{"data": [["c", "b", "a"]], "columns": ["o", "p", "s"]}', 1, "put it first"),
+    "short array": ('[["a", "b", "c"],\n["a", "b"]]', 2, "found 2 values"),
     "nested object": (with_object('{"str": "c"}'), 1, "not a dict"),
     "empty list": (with_object("[]"), 1, "no object"),
     "list with one id": (with_object('["c", "d"], "object_id": "Q1"'), 1, "give each a row"),

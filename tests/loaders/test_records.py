@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from factmend.errors import InputError
-from factmend.graph.rows import IgnoredColumn, Name, Notice, Op, Row
+from factmend.graph.rows import EntityRow, IgnoredColumn, Name, Op, RelationRow, Row
 from factmend.graph.values import Kind, Literal
 from factmend.loaders import make_row, read_records
 
@@ -106,9 +106,14 @@ def test_lift_has_no_object():
         ({"object": "x", "op": "delete"}, "'delete' is not an op"),
         ({"object": "x", "op": "add", "old_object": "y"}, "which add does not do"),
         ({"object": "x", "object_type": "colour"}, "'colour' is not an object_type"),
-        ({"object": "1,5", "object_type": "number"}, "'1,5' is not a number"),
-        ({"object": "03/04/2020", "object_type": "date"}, "is not a date"),
+        ({"object": "1,2,3", "object_type": "number"}, "'1,2,3' is not a number"),
+        ({"object": "31/02/2020", "object_type": "date"}, "is not a date"),
         ({"object": "5", "object_type": "number", "object_id": "Q5"}, "only an entity"),
+        ({"object": "x", "relation_holds": "few"}, "write one or many"),
+        ({"object": "x", "relation_question": "Who?"}, "where the subject goes"),
+        ({"object": "x", "subject_aliases": '["a", 1]'}, "no list of aliases"),
+        ({"object": 5, "object_aliases": "five"}, "no entity as its object"),
+        ({"subject_aliases": "N"}, "no object"),
         ({"object": "x", "note": "\0"}, "the note holds a NUL"),
     ],
 )
@@ -142,9 +147,19 @@ def test_one_record_is_not_taken_for_a_list_of_its_keys():
         read_records(SLOT, edits=False)
 
 
-@pytest.mark.parametrize("text", ["03/04/2020", "11.03.1952", "11 Mar 1952", "1,5", "1,234.50"])
-def test_a_locally_spelled_date_or_number_stays_a_name_and_is_pointed_out_once(text):
-    *rows, notice = read_records([("a", "b", "Area 51"), *[("a", "b", text)] * 3], edits=False)
-    assert [row.object for row in rows] == [Name("Area 51"), *[Name(text)] * 3]
-    assert isinstance(notice, Notice)
-    assert notice.text.startswith(f"records, line 2: '{text}' (and 2 more")
+def test_a_row_may_describe_its_names_or_do_only_that():
+    records = [
+        SLOT | {"object": "x", "subject_aliases": "North | NL", "relation_holds": "Many"},
+        {"subject": "x", "subject_aliases": ["a|b"]},
+    ]
+    entity, relation, fact, alone = read_records(records, edits=False)
+    assert entity == EntityRow(Name("Norland"), ("North", "NL"), "records", 1)
+    assert relation == RelationRow(Name("motto"), many=True, file="records", line=1)
+    assert (type(fact), fact.object) == (Row, Name("x"))
+    assert alone == EntityRow(Name("x"), ("a|b",), "records", 2)
+
+
+def test_a_key_that_was_ignored_does_not_stand_in_for_a_missing_one():
+    records = [SLOT | {"object": "x", "value": 0.9}, SLOT | {"value": 0.8}]
+    with pytest.raises(InputError, match="line 2: the row has no object"):
+        list(read_records(records, edits=False))
