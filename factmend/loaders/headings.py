@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from difflib import get_close_matches
 from functools import lru_cache
 
 from factmend.loaders.columns import COLUMNS, MAX_COLUMNS
@@ -10,7 +11,7 @@ TRIPLE = COLUMNS[:3]
 
 _SPACING = re.compile(r"[\s_\-.:?*\ufeff\u200b]+")
 _OWN = {column.replace("_", ""): column for column in COLUMNS}
-_NEW = "newvalue newobject new targetnew newtarget correctvalue correctedvalue updatedvalue"
+_NEW = "newvalue newobject targetnew newtarget correctvalue correctedvalue updatedvalue"
 # Best first. Two headings of one rank are a tie, and both get the column.
 _SYNONYMS = {
     "subject": ("subject", "subj head headentity entity s h entity1 node1"),
@@ -19,7 +20,7 @@ _SYNONYMS = {
         "predicate pred rel relationship relationtype relationshiptype p r",
         "property prop attribute attr",
     ),
-    "object": (_NEW, "object", "obj tail tailentity o t entity2 node2", "value val"),
+    "object": (_NEW, "object", "obj tail tailentity o t entity2 node2", "value val", "new"),
     "old_object": ("oldvalue old targettrue previousvalue formervalue wrongvalue",),
     "op": ("operation",),
     "note": ("notes", "comment", "comments"),
@@ -34,6 +35,28 @@ _ENDS = (("source", "target"), ("src", "dst"), ("from", "to"), ("start", "end"))
 # What an edge list calls its relation. Gephi's `Type` only says "Directed".
 _OF_AN_EDGE = ("label", "type")
 _CURRENT = ("object", "value", "currentvalue", "current")
+
+# What heads the subjects of a wide table, best first.
+NAMES = ("subject", "entity", "name", "fullname", "label")
+_IDS = ("id", "qid", "uri", "iri", "uuid", "identifier")
+_ENDS_IN_NAME = re.compile(r"[ _.-](?i:name)$|[a-z]Name$")
+_ENDS_IN_ID = re.compile(r"[ _.-](?i:id)$|[a-z]I[dD]$")
+_THING_WORDS = """
+    who item thing title person people employee staff member customer client user author artist
+    player student patient company firm business organisation organization team club department
+    office supplier vendor brand product service project country nation state region city town
+    place location site book film movie album song work species element planet
+"""
+_TRIPLE_WORDS = """
+    field key edge verb link fact what aspect trait metric measure indicator variable question
+    prompt answer correction
+"""
+_THINGS = frozenset(_THING_WORDS.split())
+_OF_TRIPLES = frozenset(_TRIPLE_WORDS.split()).union(
+    *(rank.split() for column in ("relation", "object", "old_object") for rank in _SYNONYMS[column])
+)
+_OFTEN_MISSPELT = ("relation", "object", "predicate", "attribute")
+_OTHER_HEADINGS = ("source", "target", "from", "to", "type", "detail", "note", "head", "s")
 
 
 def letters(heading: str) -> str:
@@ -123,3 +146,32 @@ def _assign(column: str, ranks: Iterable[str], keys: list[str], columns: list[st
             for place, key in enumerate(keys):
                 columns[place] = columns[place] or found.get(key)
             return
+
+
+def names_things(heading: str) -> bool:
+    """Whether this heads a column of entities, as `Name`, `Country` or `Employee ID` does."""
+    return letters(heading) in _THINGS or is_name(heading) or is_id(heading)
+
+
+def is_name(heading: str) -> bool:
+    """Whether this is `name` or the like, or ends in it."""
+    return letters(heading) in NAMES or bool(_ENDS_IN_NAME.search(heading))
+
+
+def is_id(heading: str) -> bool:
+    """Whether this is `id`, or ends in it."""
+    return letters(heading) in _IDS or bool(_ENDS_IN_ID.search(heading))
+
+
+def is_heading_word(cell: str) -> bool:
+    """Whether this is likelier to be a heading than a name."""
+    return names_things(cell) or hints_at_triples(cell) or letters(cell) in _OTHER_HEADINGS
+
+
+def hints_at_triples(heading: str) -> bool:
+    """Whether this may well head a column of relations, or of the objects of any relation."""
+    key = letters(heading)
+    if key in _OF_TRIPLES or key.removesuffix("id") in _OF_TRIPLES:
+        return True
+    # A slip of the hand, or a kindred language.
+    return len(key) < 12 and bool(get_close_matches(key, _OFTEN_MISSPELT, 1, 0.8))

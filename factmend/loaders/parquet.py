@@ -9,6 +9,11 @@ MAX_UNPACKED_BYTES = 1_000_000_000
 _MARK = b"PAR1"
 
 
+def starts_as_parquet(head: bytes) -> bool:
+    """A text may begin with the mark too, but no control character would follow it."""
+    return head.startswith(_MARK) and not head[len(_MARK) :][:1].decode("latin-1").isprintable()
+
+
 def is_parquet(path: Path) -> bool:
     """By its first bytes, as a download may have any name."""
     try:

@@ -73,7 +73,7 @@ def test_a_table_of_lifts_needs_no_object_column(load):
 
 REFUSED = {
     "no header": ("a,b,c\n", 0, "no header"),
-    "no object column": ("subject,relation,value\n", 1, "no column named object"),
+    "no object column": ("subject,relation,thing\n", 1, "no column named object"),
     "repeated column": ("subject,relation,object,Object\n", 1, "object twice"),
     "extra cell": (HEADER + "a,b,c\na,b,Tide, Norland\n", 3, "more cells"),
     "extra cell under no name": ("subject,relation,object,\na,b,Tide, Norland\n", 2, "more cells"),

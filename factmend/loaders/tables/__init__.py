@@ -1,0 +1,1 @@
+"""Tables, wherever they come from: one path from rows of cells to rows of facts."""

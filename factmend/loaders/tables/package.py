@@ -1,0 +1,108 @@
+"""The parts of an xlsx file, read within limits before the workbook is opened."""
+
+import posixpath
+import zipfile
+from collections.abc import Callable, Iterator
+from copy import copy
+from typing import NamedTuple, NoReturn
+from xml.parsers import expat
+
+from factmend.errors import InputError
+
+MAX_UNPACKED_BYTES = 250_000_000
+MAX_CELLS = 4_000_000
+TOO_LARGE = "save the sheet as CSV, which may be any size."
+
+_CHUNK = 1 << 20
+# A cell takes up to six tags. Only the sheets and their texts may be large.
+_MAX_TAGS = 6 * MAX_CELLS
+_MAX_LIST_BYTES = 20_000_000
+
+Start = Callable[[str, dict[str, str]], None]
+
+
+class Sheet(NamedTuple):
+    name: str
+    part: str
+    is_hidden: bool
+
+
+class Package:
+    """A zip archive whose XML is known to be of a bearable size."""
+
+    def __init__(self, archive: zipfile.ZipFile, file: str) -> None:
+        self.file = file
+        self._archive = archive
+        self._parts = {
+            info.filename.lower().replace("\\", "/"): info for info in archive.infolist()
+        }
+        if "xl/workbook.xml" not in self._parts:
+            self.refuse("this is not an xlsx workbook; save it as xlsx or CSV, or unpack it.")
+        if len(self._parts) < len(archive.infolist()):
+            raise zipfile.BadZipFile("two parts have one name")
+        self._measure()
+
+    def refuse(self, cause: str) -> NoReturn:
+        raise InputError(self.file, 0, cause)
+
+    def sheets(self) -> list[Sheet]:
+        """Those with cells, as a chart may be a sheet too."""
+        parts = {
+            link["Id"]: posixpath.normpath(posixpath.join("/xl", link["Target"]))[1:].lower()
+            for tag, link in self.elements("xl/_rels/workbook.xml.rels")
+            if tag == "Relationship" and link["Type"].endswith("/worksheet")
+        }
+        return [
+            Sheet(sheet["name"], parts[id], sheet.get("state", "visible") != "visible")
+            for tag, sheet in self.elements("xl/workbook.xml")
+            for key, id in sheet.items()
+            if tag == "sheet" and key.endswith(":id") and id in parts
+        ]
+
+    def elements(self, part: str) -> list[tuple[str, dict[str, str]]]:
+        """The tags of a small part, in order."""
+        found: list[tuple[str, dict[str, str]]] = []
+        self.parse(part, lambda tag, keys: found.append((tag.rpartition(":")[2], keys)))
+        return found
+
+    def parse(self, part: str, start: Start, text: Callable[[str], None] | None = None) -> None:
+        """A part that is absent is empty."""
+        if part not in self._parts:
+            return
+        parser = expat.ParserCreate()
+        parser.buffer_text = True
+        parser.StartElementHandler = start
+        parser.CharacterDataHandler = text
+        # No spreadsheet writes one, and its entities could unpack to any size.
+        parser.StartDoctypeDeclHandler = lambda *_: self.refuse(
+            "its XML declares a document type; save the workbook again."
+        )
+        for chunk in self._chunks(part):
+            parser.Parse(chunk)
+        parser.Parse(b"", True)
+
+    def _measure(self) -> None:
+        size = tags = lists = 0
+        for part in self._parts:
+            if not part.endswith((".xml", ".rels")) or part.startswith("xl/pivotcache/"):
+                continue
+            is_list = part.count("/") < 3 and part.startswith(("xl/workbook", "xl/styles", "xl/_r"))
+            for chunk in self._chunks(part):
+                size += len(chunk)
+                tags += chunk.count(b"<")
+                lists += len(chunk) * is_list
+                if size > MAX_UNPACKED_BYTES or tags > _MAX_TAGS or lists > _MAX_LIST_BYTES:
+                    self.refuse(
+                        f"unpacked, it is over {MAX_UNPACKED_BYTES:,} bytes or {MAX_CELLS:,} "
+                        f"cells, or has too many styles; {TOO_LARGE}"
+                    )
+
+    def _chunks(self, part: str) -> Iterator[bytes]:
+        info = copy(self._parts[part])
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise zipfile.BadZipFile("no spreadsheet packs a part so")
+        # The size that the archive states may be false, and the workbook's reader ignores it.
+        info.file_size = MAX_UNPACKED_BYTES + 2 * _CHUNK
+        with self._archive.open(info) as stream:
+            while chunk := stream.read(_CHUNK):
+                yield chunk
