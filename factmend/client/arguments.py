@@ -17,6 +17,7 @@ from factmend.graph.rows import AnyRow, Name, Op, RelationRow, Row
 from factmend.graph.values import Literal
 from factmend.loaders.format import ReadOptions
 from factmend.loaders.questions import MAX_QUESTION
+from factmend.loaders.tables.frames import is_frame, read_frame
 
 Source = str | os.PathLike[str] | Iterable[object]
 Object = str | int | float | Decimal | date | Entity | Literal
@@ -106,8 +107,9 @@ def batch(
 ) -> tuple[Iterator[AnyRow], str]:
     """A batch's rows and its name."""
     if not isinstance(source, str | os.PathLike):
-        sentences, records = listed(source)
-        rows = sentences or loaders.read_records(records, edits=edits)
+        # Iterated, a data frame gives its headings, which would pass for sentences.
+        sentences, records = (None, source) if is_frame(source) else listed(source)
+        rows = sentences or read_frame(records, edits=edits, options=options)
         return rows, "" if name is None else text(name, "batch's name")
     name = text(loaders.batch_name(source) if name is None else name, "batch's name")
     return loaders.read(source, edits=edits, options=options), name
