@@ -47,7 +47,7 @@ from factmend.engine.sentences.tokens import (
 from factmend.graph.rows import Op
 
 _TWO_FACTS = "it says more than one thing; give each fact a sentence"
-_NO_VALUE = "it gives no value; end it with one"
+_NO_VALUE = "it gives no value; end it with one, in quotes if it is not a noun"
 _WHEN = re.compile(rf"\D (in|on|from|until|at|by) ({TIME}|\d\d?:\d\d.*)$")
 _OWN = Token("'s", "'s", True)
 
@@ -59,7 +59,7 @@ def parse(tokens: Tokens) -> Statement:
     start = verb
     while start > 1 and is_adverb(frame.tokens[start - 1].word):
         start -= 1
-    left, right = frame.tokens[:start], frame.tokens[start:]
+    left, right = _uncapitalised(frame.tokens[:start]), frame.tokens[start:]
     _check_subject(left)
     _check_predicate(right)
     found = _equation(left, right, frame) or _predication(left, right, frame)
@@ -72,7 +72,9 @@ def parse(tokens: Tokens) -> Statement:
 
 def _main_verb(tokens: Tokens) -> int:
     finite = [at for at, token in enumerate(tokens) if token.word in FINITE and at]
-    finite = [at for at in finite if word_at(tokens, at - 1) not in FINITE | {"to"}]
+    finite = [
+        at for at in finite if tokens[at].word in BE or tokens[at - 1].word not in FINITE | {"to"}
+    ]
     if not finite:
         return _open_verb(tokens)
     first = finite[0]
@@ -103,6 +105,8 @@ def _open_verb(tokens: Tokens) -> int:
     ]
     shaped = [at for at in places if is_past(tokens[at].word) or is_present(tokens[at].word)]
     for at in shaped:
+        if word_at(tokens, at + 1) in LINKING and not is_past(tokens[at].word):
+            return at + 1
         # In "the billing reports go to" and "the sales figures moved to", the verb comes later.
         run = find(tokens, lambda t: not t.is_content, at) or len(tokens)
         is_followed = run < len(tokens) and run - 1 > at and not is_past(tokens[at].word)
@@ -125,6 +129,16 @@ def _open_verb(tokens: Tokens) -> int:
     if len(tokens) > 1 and is_past(tokens[-1].word):
         raise Unreadable(_NO_VALUE)
     raise Unreadable("it has no verb with a subject before it and a value after it")
+
+
+def _uncapitalised(left: Tokens) -> Tokens:
+    """ "Ownership of A" and "Daily care of A" have a capital only because they come first."""
+    link = find(left, lambda token: not token.is_content, 1)
+    if not link or left[0].word or left[0].is_whole or not left[0].text.istitle():
+        return left
+    is_common = link > 1 or re.fullmatch(r".{3,}(ship|ing)", left[0].text)
+    is_linked = left[link].word in ("of", "for", "in", "on", "at") and has_name(left[link:])
+    return [word("the"), word(left[0].text.lower()), *left[1:]] if is_common and is_linked else left
 
 
 def _check_subject(left: Tokens) -> None:
@@ -222,12 +236,14 @@ def _role(rest: Tokens) -> Description | None:
 def _valued(ours: Description, right: Tokens, rest: Tokens, frame: Frame) -> Statement | None:
     """The value is all that follows the verb, unless more of the relation comes first."""
     opening = rest[0].word
-    if opening in PREPOSITIONS or is_past(opening) or (opening.endswith("ing") and len(rest) > 2):
+    is_nouns = len(rest) > 1 and all(t.is_content and not is_adverb(t.word) for t in rest)
+    is_verbal = is_past(opening) or (opening.endswith("ing") and len(rest) > 1)
+    if opening in PREPOSITIONS or (is_verbal and not is_nouns):
         return None
     start, end = 0, len(rest)
     if opening in DETERMINERS and has_name(rest) and word_at(rest, 1):
         start, end = value_in(rest) or (start, end)
-    verb = right[0] if right[0].word in BE else word("is")
+    verb = word("are" if right[0].word in ("are", "were") else "is")
     return of_description(ours, [verb], rest[start:end], frame.topic)
 
 
@@ -272,6 +288,9 @@ def _own_noun(before: Tokens, after: Tokens, is_owned: bool) -> Tokens:
         return after[2:]
     if word_at(after, 0) == "as" and (is_owned or said[-1] in APPOINTING):
         return after[1 + (word_at(after, 1) in DETERMINERS) :]
+    nouns = after[word_at(after, 0) == "of" :]
+    if is_owned and len(before) == 1 and nouns and all(token.is_content for token in nouns):
+        return nouns
     verb = find(before, lambda token: is_form_of(token.word, CHANGES))
     if verb is not None and said[-1] == "to":
         noun = before[verb + 1 + (word_at(before, verb + 1) in OWNED) : -1]

@@ -1,5 +1,6 @@
 """Relations made from the words of those statements that fit none of the graph's."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,9 @@ from factmend.graph.rows import Op
 
 # With fewer statements than this, two values in a slot are more likely a slip than a pattern.
 ENOUGH_TO_TELL = 4
+
+# An amount, a common noun, or a word shaped like an adjective or a doctrine.
+_QUALITY = re.compile(r"[\W\da-z][^A-Z]*|\w+(ish|ese|an|ic|ch|ism|ity)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,15 +80,13 @@ def _is_about_doer(group: list[tuple[Statement, Sense]], surplus: list[int]) -> 
         return surplus[1] < surplus[0]
     if any(said.form is not Form.VERB or said.op is Op.ADD or said.old for said in turned):
         return True
-    if len(group) >= ENOUGH_TO_TELL and surplus[0] != surplus[1]:
+    is_telling = len(group) >= ENOUGH_TO_TELL
+    if is_telling and abs(surplus[0] - surplus[1]) > 1:
         return surplus[1] < surplus[0]
-    return not all(map(_is_deed, turned))
-
-
-def _is_deed(said: Statement) -> bool:
-    verb = said.label.split()[-1]
-    is_thing = not said.value.text.islower() and not said.value.text[0].isdigit()
-    return grammar.is_past(verb) and is_thing and not grammar.is_form_of(verb, grammar.UNAFFECTING)
+    verb = turned[0].verb
+    are_things = 2 * sum(not _QUALITY.fullmatch(said.value.text) for said in turned) > len(turned)
+    is_deed = grammar.is_past(verb) or (is_telling and not surplus[0])
+    return not (is_deed and are_things) or grammar.is_form_of(verb, grammar.UNAFFECTING)
 
 
 def dated(said: Statement) -> Statement:

@@ -14,7 +14,7 @@ from factmend.graph.view import View
 
 NAMES_A_CALL = 2_000
 # So many values of one wording, all with one last noun, show that it is the wording's.
-ALIKE_TO_TELL = 4
+ALIKE_TO_TELL = 3
 
 
 class Names:
@@ -26,10 +26,10 @@ class Names:
         self._spelled: dict[str, str] = {}
 
     def learn(self, texts: Iterable[str]) -> None:
-        new = [text for text in dict.fromkeys(texts) if text not in self._found]
-        for page in pages(new if self._view.snapshot.commit else [], NAMES_A_CALL):
-            for text, entities in self._view.entities_named(page).items():
-                self._found[text] = [e for e in entities if _bare(text) in map(_bare, e.names)]
+        for page in pages(texts if self._view.snapshot.commit else (), NAMES_A_CALL):
+            for text, entities in self._view.entities_named(set(page)).items():
+                if found := [e for e in entities if _bare(text) in map(_bare, e.names)]:
+                    self._found[text] = found
 
     def of(self, text: str) -> list[Entity]:
         return self._found.get(text, [])

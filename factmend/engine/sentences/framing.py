@@ -110,7 +110,9 @@ def _refuse_what_is_no_statement(tokens: Tokens) -> None:
     first = "" if tokens[0].is_whole else tokens[0].text.lower()
     second = tokens[1].word
     is_inverted = first in BE | DO | {"has", "have"} and not any(t.word in FINITE for t in tokens[1:])
-    is_asking = first in RELATIVES | {"how", "why"} and second and tokens[-1].word not in BE
+    # "When it comes to ...," leads in, and "What's New" may be a title.
+    is_led_in = any(token.word == "," for token in tokens) or (second, word_at(tokens, 2)) == ("'s", "")
+    is_asking = first in RELATIVES | {"how", "why"} and second and not is_led_in
     if is_inverted or is_asking or (tokens[-1].text.endswith("?") and not tokens[-1].is_whole):
         raise Unreadable("it is a question; state the answer")
     if first in COMMANDS and (second in grammar.DETERMINERS or first in ("please", "let")):
@@ -223,6 +225,7 @@ def _put_in_order(frame: Frame) -> None:
         lead, rest = [word(first), *tokens[1:comma]], tokens[comma + 1 :]
         is_aside = first in PREPOSITIONS | {"when"} or grammar.is_adverb(first)
         if is_aside and not has_name(lead):
+            lead = lead[3:] if text_of(lead).startswith("when it comes ") else lead
             frame.tokens, frame.topic = rest, lead
         elif first in PREPOSITIONS and word_at(rest, 0) != "":
             verb = find(rest, lambda t: t.word in BE) or len(rest)

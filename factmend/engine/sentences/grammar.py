@@ -21,6 +21,8 @@ PREPOSITIONS = _words(
     onto out outside over past per through throughout to toward towards under until up upon via with
     within without"""
 )
+# They complete a verb, whose object still follows: "set up".
+COMPLETING = _words("up out off down")
 RELATIVES = _words("that which who whom whose where when what")
 BE = _words("is are was were")
 HAVE = _words("has have had")
@@ -87,12 +89,14 @@ _IRREGULAR = """
     risen, run ran run, say said, see saw seen, sell sold, send sent, set set, shoot shot, show
     showed shown, sing sang sung, sit sat, speak spoke spoken, spend spent, spring sprang sprung,
     stand stood, take took taken, teach taught, tell told, think thought, throw threw thrown,
-    wear wore worn, wed wed, win won, write wrote written, arise arose arisen, dream dreamt
+    wear wore worn, wed wed, win won, write wrote written, arise arose arisen, dream dreamt,
+    broadcast broadcast, cast cast, cost cost, hit hit, shut shut, split split, undertake undertook
+    undertaken
 """
 _FORMS = [forms.split() for forms in _IRREGULAR.split(",")]
 _BASES = {form: forms[0] for forms in _FORMS for form in forms[1:]}
 _PARTICIPLES = {form: forms[-1] for forms in _FORMS for form in forms}
-_NOUN_IN_S = re.compile(r".*(ss|us|is|ics|series|species|news)|.{1,3}(?<!has)(?<!ies)")
+_NOUN_IN_S = re.compile(r".*(ss|us|is|ics|series|species)|news|.{1,3}(?<!has)(?<!ies)")
 _NOUN_IN_LY = _words("family assembly supply ally italy rally monopoly anomaly rockabilly july")
 _ADJECTIVE = re.compile(r".{3,}(ous|ful|ble|ary|ern|ic|ical|ient|ive)")
 _DOER = re.compile(r".{3,}(er|or)s?")

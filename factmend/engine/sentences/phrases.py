@@ -59,6 +59,9 @@ def phrase(tokens: Tokens) -> Phrase:
     if kind:
         others.append(text_of(bare[:-1]))
     text = whole if is_title else text_of(bare)
+    # In "the novel Ebb" the noun only says what Ebb is.
+    if is_led and named[:1] == [1] and not bare[-1].word and bare[1].text[0].isupper():
+        text = text_of(bare[1:]) if bare[0].word not in grammar.PARTICLES else text
     spellings = tuple(other for other in dict.fromkeys(others) if other != text)
     return Phrase(text, spellings, kind, len(bare) == 1 and bare[0].is_whole)
 
@@ -77,10 +80,14 @@ def value_in(tokens: Tokens, is_owned: bool = False) -> Span | None:
             return start, units or len(tokens)
     tail = _nouns_end(tokens, end)
     last = word_at(tokens, tail - 1)
-    is_modifier = article in INDEFINITE or last in grammar.SORTS or last == "home"
-    if is_modifier or (tail == end + 1 and article != "the" and _ABSTRACT.fullmatch(last)):
-        tail = end
-    if word_at(tokens, tail) in PREPOSITIONS and article != "the" and tail > end:
+    # "A Tidal citizen" gives Tidal, but "as a Tidal priest" gives all of it.
+    is_role = word_at(tokens, start - 2) == "as" or word_at(tokens, tail) == "by"
+    is_abstract = tail == end + 1 and (last == "home" or _ABSTRACT.fullmatch(last))
+    if article in INDEFINITE:
+        tail = tail if is_role else end
+    elif last in grammar.SORTS:
+        tail -= 1
+    elif article != "the" and (is_abstract or word_at(tokens, tail) in PREPOSITIONS):
         tail = end
     return start - (article in DETERMINERS), tail
 
@@ -116,9 +123,9 @@ def described(tokens: Tokens) -> Description | None:
     if name is None:
         return _of_plain(tokens, head, relative)
     start, end = _name_start(tokens, name, False), _name_end(tokens, name)
-    if start > 1 and tokens[start - 1].is_content and not is_verb(tokens[start - 1].word):
-        if any(token.word for token in tokens[end:]):
-            return _in_clause(tokens, start)
+    is_after_noun = tokens[name - 1].is_content and not is_verb(tokens[name - 1].word)
+    if is_after_noun and any(is_verb(token.word) for token in tokens[end:]):
+        return _in_clause(tokens, name)
     return _around(tokens, start, _nouns_end(tokens, end))
 
 
@@ -203,7 +210,7 @@ def _name_end(tokens: Tokens, first: int) -> int:
     end = first + 1
     for at in range(end, len(tokens)):
         token = tokens[at]
-        if not token.word:
+        if not token.word or (token.word == "'s" and at == len(tokens) - 1):
             end = at + 1
         elif token.word in _ENDS_A_NAME or (token.is_content and not _is_foreign(tokens, at)):
             break

@@ -33,7 +33,7 @@ from factmend.graph.view import View
 
 VALUES_SAMPLED = 8
 
-_PAIR = re.compile(r"(.+) (?:and|&) (.+)")
+_PAIR = re.compile(r"(.+?) (?:and|&|to|in|at|on|for|from|with) (?:the )?([A-Z].*)|(.+) and (.+)")
 _FULL_NAME = re.compile(r"[A-Z][a-z]+ [A-Z][a-z]+")
 _NEWS = re.compile(r"\b(now|these days|actually)\b", re.IGNORECASE)
 
@@ -103,8 +103,7 @@ class _Reader:
                 tokens[at] = tokenise(bare)
             except Unreadable as reason:
                 self._reading.refusals[at] = str(reason)
-        if self._view.snapshot.commit:
-            self._names.learn(text_of(t[a:b]) for t in tokens.values() for a, b in runs(t))
+        self._names.learn(text_of(t[a:b]) for t in tokens.values() for a, b in runs(t))
         said = {}
         for at, some in tokens.items():
             try:
@@ -113,7 +112,7 @@ class _Reader:
                 self._reading.refusals[at] = str(reason)
         phrases = [name for s in said.values() for name in (s.subject, s.value, s.old) if name]
         self._names.learn(text for name in phrases for text in (name.text, *name.others))
-        self._names.learn(t for n in phrases if (p := _PAIR.fullmatch(n.text)) for t in p.groups())
+        self._names.learn(t for n in phrases for t in _halves(n))
         said = dict(zip(said, without_shared_kinds(list(said.values()), self._names), strict=True))
         self._names.note(name for s in said.values() for name in (s.subject, s.value))
         return said
@@ -135,16 +134,20 @@ class _Reader:
     def _check_is_one(self, said: Statement) -> None:
         """ "Tide and Ebb" may be one title, so it is refused only where it must be two names."""
         for name in (said.subject, said.value):
-            pair = _PAIR.fullmatch(name.text)
-            if not pair or name.is_whole or self._names.of(name.text):
+            halves = _halves(name)
+            if not halves or self._names.of(name.text):
                 continue
-            is_plural = re.search(r"\b(are|were)$", said.template) and name is said.value
-            are_people = " and " in name.text and all(map(_FULL_NAME.fullmatch, pair.groups()))
-            if is_plural or are_people or all(map(self._names.of, pair.groups())):
+            if " and " in name.text:
+                is_plural = said.template.endswith(" are") and name is said.value
+                is_list = is_plural or "," in halves[0] or all(map(_FULL_NAME.fullmatch, halves))
+                are_two = is_list or all(map(self._names.of, halves))
+            else:
+                are_two = name is said.value and bool(self._names.of(halves[0]))
+            if are_two:
                 raise Unreadable(
                     f"{name.text!r} names two things; give each a sentence, or put quotes round it"
                 )
-            if " and " in name.text:
+            if " and " in name.text or (name is said.value and " & " not in name.text):
                 self._reading.notices.append(
                     f"{name.text!r} was read as one name; if it is two, give each a sentence."
                 )
@@ -246,6 +249,11 @@ class _Reader:
             spelled(said.old, True),
             self._notes[at],
         )
+
+
+def _halves(name: Phrase) -> list[str]:
+    pair = None if name.is_whole or re.match(r"\W?\d", name.text) else _PAIR.fullmatch(name.text)
+    return list(filter(None, pair.groups())) if pair else []
 
 
 def _is_date(said: Statement) -> bool:

@@ -38,9 +38,14 @@ def sense_of(label: str, form: Form | None = None) -> Sense:
     if form is None and len(words) == 1 and not relation_words(label).startswith("has "):
         is_verb = grammar.is_verb(last) and not grammar.is_doer(last)
         form = Form.VERB if is_verb else Form.NOUN
+    elif form is None and len(words) == 2 and last in grammar.COMPLETING:
+        form = Form.VERB
     is_of = last == "of" and len(words) > 1 and not grammar.is_past(words[-2])
     if is_of or (last == "by" and len(words) > 1):
         words.pop()
+    elif form is Form.PHRASE and last not in grammar.PREPOSITIONS - grammar.COMPLETING:
+        # Its words lie on both sides of the value, so its ending tells no direction.
+        return Sense((*map(grammar.root, words), ""), False)
     is_noun = bool(words) and form is not Form.VERB and last != "by"
     is_doer = grammar.is_doer(words[-1]) if is_noun else None
     return Sense(tuple(map(grammar.root, words)), is_of or form is Form.VERB, is_doer)

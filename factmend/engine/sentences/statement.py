@@ -45,10 +45,17 @@ class Statement:
     op: Op | None = None
     old: Phrase | None = None
 
+    @property
+    def verb(self) -> str:
+        """Of a `Form.VERB`."""
+        words = self.label.split()
+        return next((w for w in reversed(words) if w not in grammar.COMPLETING), self.label)
+
     def in_passive(self) -> "Statement":
         """Of a `Form.VERB`: the same fact, about the verb's object."""
-        *adverbs, verb = self.label.split()
-        label = " ".join([*adverbs, grammar.participle(verb), "by"])
+        verb = self.verb
+        label = " ".join(grammar.participle(w) if w == verb else w for w in self.label.split())
+        label += " by"
         template = f"{{}} {'was' if grammar.is_past(verb) else 'is'} {label}"
         turned = replace(self, subject=self.value, value=self.subject)
         return replace(turned, label=label, template=template, form=Form.PHRASE)
@@ -79,11 +86,10 @@ def of_predicate(
         label = "is a"
     lead = [*topic, Token(",", ",", True)] if topic else []
     template = _template([*lead, *found.before, _SUBJECT, *found.after, *before])
-    is_verb = not (nouns or after or topic) and before[-1].is_content and has_verb
-    is_active = all(t.word in HAVE or grammar.is_adverb(t.word) for t in before[:-1])
+    *helpers, verb = before[:-1] if before[-1].word in grammar.COMPLETING else before
+    is_verb = not (nouns or after or topic) and verb.is_content and has_verb
+    is_active = all(t.word in FINITE - BE or grammar.is_adverb(t.word) for t in helpers)
     form = Form.VERB if is_verb and is_active else Form.PHRASE
-    if after:
-        template = f"The {label} of {{}} is" if not has_verb else template
     return Statement(phrase(found.subject), label, phrase(value), template, form)
 
 

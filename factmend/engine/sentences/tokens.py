@@ -80,10 +80,12 @@ def tokenise(sentence: str) -> Tokens:
     tokens = list(_tokens(_unstopped(sentence)))
     if tokens and not tokens[0].is_whole and tokens[0].text.lower() in DETERMINERS:
         tokens[0] = tokens[0]._replace(word=tokens[0].text.lower())
-    return [
-        token._replace(word=token.text.lower()) if _is_title(tokens, at) else token
-        for at, token in enumerate(tokens)
-    ]
+    for at, token in enumerate(tokens):
+        if _is_title(tokens, at):
+            tokens[at] = token._replace(word=token.text.lower())
+        elif token.word == "do" and not (word_at(tokens, at - 1) or word_at(tokens, at + 1)):
+            tokens[at] = Token(token.text)
+    return tokens
 
 
 def runs(tokens: Tokens) -> Iterator[tuple[int, int]]:

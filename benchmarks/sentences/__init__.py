@@ -1,0 +1,1 @@
+"""Edits given as sentences alone."""
