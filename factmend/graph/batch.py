@@ -12,7 +12,7 @@ from factmend.graph.mentions import Mention, Mentions
 from factmend.graph.records import literal_key
 from factmend.graph.rows import AnyRow, EntityRow, IgnoredColumn, Name, Op, RelationRow, Row
 from factmend.graph.spool import Item, Spool
-from factmend.graph.values import Literal
+from factmend.graph.values import Kind, Literal
 
 # It is told the stage, the rows done, and the rows in all where that is known.
 Progress = Callable[[str, int, int | None], None]
@@ -133,17 +133,19 @@ class Batch:
             raise InputError(file, line, "the object is empty; only the op 'lift' needs none")
         elif op is Op.RETRACT:
             cell = self._either(value, row, creates=isinstance(value, Name))
-        elif isinstance(value, Literal):
+        elif isinstance(value, Name):
+            cell = self.entities.note(value, file, line).number
+        elif value.kind is Kind.TEXT:
             cell = literal_key(value)
         else:
-            cell = self.entities.note(value, file, line).number
+            cell = self._either(value, row, creates=False)
         if op is Op.ADD:
             self.added_to.add(r)
         old_cell = self._either(old, row, creates=False) if old else None
         return (s, r, self.size, cell, op, old_cell, source, note, file, line)
 
     def _either(self, value: Name | Literal, row: Row, *, creates: bool) -> Item:
-        """A value to remove: "1984" may be a number or a novel, and "red" an entity or a text."""
+        """ "1984" may be a number or a novel, and a "red" to remove an entity or a text."""
         name = Name(value.label) if isinstance(value, Literal) else value
         mention = self.entities.note(name, row.file, row.line, creates=creates, must_be_one=False)
         literal = literal_key(value) if isinstance(value, Literal) else ""

@@ -1,40 +1,38 @@
 """From a batch and a view to the records that change. Commits and overlays share this path."""
 
 from collections.abc import Collection, Iterator
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
-from itertools import chain, compress, islice, pairwise
-from operator import eq, itemgetter
+from itertools import chain, islice
 
 from factmend.errors import InputError
 from factmend.graph.batch import Batch
 from factmend.graph.collector import collecting_rarely
 from factmend.graph.commits import MAX_WARNINGS
 from factmend.graph.editing import Edit, SlotEditor
-from factmend.graph.matching import Matched, claims, matched_entities, uncached
+from factmend.graph.matching import Matched, claims, matched_entities
+from factmend.graph.meanings import Meanings, meanings
 from factmend.graph.names import derived_id, relation_words
-from factmend.graph.naming import Register, listing, sole_claims
+from factmend.graph.naming import Register, sole_claims
 from factmend.graph.records import (
     EMPTY_SLOT,
     ENTITY,
     RELATION,
     SEPARATOR,
-    SLOT,
     Change,
     Claim,
-    Entity,
     Relation,
     Slot,
     State,
-    literal_key,
     slot_key,
     slot_parts,
 )
 from factmend.graph.rows import Op
+from factmend.graph.slot_rows import by_slot, loaded_kinds, written_by
 from factmend.graph.spool import Item, Spool, pages
 from factmend.graph.stale import note_stale_edits
 from factmend.graph.store import PAGE
-from factmend.graph.values import Kind, Literal
+from factmend.graph.suggesting import Suggester
 from factmend.graph.view import View
 
 # A named tuple's own constructor runs in Python, which shows when there are millions of rows.
@@ -48,12 +46,16 @@ class Changes:
     what was matched in place of a name's number: an object's key, or a list of ids.
     """
 
-    def __init__(self, batch: Batch, view: View, commit: str | None) -> None:
+    def __init__(
+        self, batch: Batch, view: View, commit: str | None, *, suggests: bool = True
+    ) -> None:
         self._batch = batch
         self._options = batch.options
         self._report = batch.report
         self._view = view
         self._commit = commit
+        self._suggests = suggests
+        self._meanings = Meanings(view, self._names, self._warn_of)
         self._relation_mentions = list(batch.relations.held.values())
         # The numbers of those that a row uses, and that are not only declared.
         self._used: set[int] = set()
@@ -61,13 +63,17 @@ class Changes:
         self._relations = Register(Relation, relation_words, known, name, self._report)
 
     def __iter__(self) -> Iterator[list[Change]]:
-        with collecting_rarely(), closing(matched_entities(self._batch, self._view)) as entities:
+        batch, view, mentions = self._batch, self._view, self._relation_mentions
+        with collecting_rarely(), ExitStack() as stack:
+            suggester = stack.enter_context(closing(Suggester(batch, view, is_on=self._suggests)))
+            entities = stack.enter_context(closing(matched_entities(batch, view, suggester.note)))
             self._entities = entities
-            claimed = claims(self._batch.relations, self._batch, self._view)
-            is_sole = sole_claims(claimed, relation_words)
-            self._relations.match(self._relation_mentions, is_sole, edits=self._options.edits)
+            is_sole = sole_claims(claims(batch.relations, batch, view), relation_words)
+            self._relations.match(mentions, is_sole, edits=self._options.edits)
+            suggester.suggest(self._relations.unknown, (id for m in mentions for id in m.ids))
             self._declare_relations()
-            to_drop = ((key, 0) for key in self._earlier_slots())
+            earlier = written_by(self._options.name, view) if self._options.replace else ()
+            to_drop = ((key, 0) for key in earlier)
             with closing(Spool(chain(self._keyed_rows(), to_drop), sort=True)) as rows:
                 self._infer_relations(rows)
                 yield from pages(self._name_changes(), entities.page_size)
@@ -82,12 +88,6 @@ class Changes:
             for mention in self._relation_mentions
             for text in (mention.id, mention.label, derived_id(relation_words(mention.label)))
         )
-
-    def _earlier_slots(self) -> Iterator[str]:
-        """Those where the batch's name may have left something that `replace` must drop."""
-        if self._options.replace:
-            keys = chain(self._view.snapshot.written_by(self._options.name), self._view.overlay)
-            yield from (key for key in keys if key[0] == SLOT)
 
     def _declare_relations(self) -> None:
         for mention, row in self._batch.declarations:
@@ -119,8 +119,10 @@ class Changes:
             self._used.add(r)
             if type(cell) is int:
                 cell = ENTITY + matched[cell][0]
-            elif op is not None and op is not Op.SET and op is not Op.ADD:
-                cell = "" if op is Op.LIFT else (matched[cell[0]], *cell[1:])
+            elif type(cell) is tuple:
+                cell = (matched[cell[0]], *cell[1:])
+            elif op is Op.LIFT:
+                cell = ""
             if old:
                 old = (matched[old[0]], *old[1:])
             key = slot_key(subject[0], relation.ids[0])
@@ -134,23 +136,11 @@ class Changes:
         else:
             kinds = {}
             if any(self._relations[id].many is None for m in mentions for id in m.ids):
-                kinds = self._loaded_kinds(rows)
+                kinds = loaded_kinds(rows, (m.ids[0] for m in mentions if m.number in self._used))
         for id, many in sorted(kinds.items()):
             if (relation := self._relations[id]).many is None:
                 self._relations.put(replace(relation, many=many))
                 self._report.inferred[relation.label] = "many" if many else "one"
-
-    def _loaded_kinds(self, rows: Spool) -> dict[str, bool]:
-        """Several values from one source mean many. From different sources they conflict."""
-        kinds = {m.ids[0]: False for m in self._relation_mentions if m.number in self._used}
-        key, first_of = "", dict[str, str]()
-        for before, row in _repeats(rows):
-            if kinds.get(id := row[0].partition(SEPARATOR)[2]) or not row[1]:
-                continue
-            if row[0] != key:
-                key, first_of = row[0], {before[5]: before[2]} if before[1] else {}
-            kinds[id] = first_of.setdefault(row[5], row[2]) != row[2]
-        return kinds
 
     def _name_changes(self) -> Iterator[Change]:
         for change in self._relations.changes():
@@ -164,8 +154,8 @@ class Changes:
     def _slot_changes(self, rows: Spool) -> Iterator[list[Change]]:
         change_slot = self._edit if self._options.edits else self._load
         name, done = self._options.name, 0
-        for page in _by_slot(rows):
-            view = uncached(self._view) if done or self._batch.size > PAGE else self._view
+        for page in by_slot(rows, PAGE):
+            view = self._view.uncached() if done or self._batch.size > PAGE else self._view
             states = view.read(page.keys())
             changes = []
             for key, group in page.items():
@@ -217,10 +207,12 @@ class Changes:
         edits = []
         for row in rows:
             _, _, cell, op, old, source, note, file, line = row
-            value = self._retracted(key, claimed, row) if op is Op.RETRACT else cell
-            claimed.add(value)
+            settle = self._meanings.retracted if op is Op.RETRACT else self._meanings.given
+            value = cell if type(cell) is str else settle(key, claimed, row)
+            if value:
+                claimed.add(value)
             claim = Claim(value, name, source, note, None, self._commit)
-            edits.append(Edit(op, claim, _meanings(old) if old else None, file, line))
+            edits.append(Edit(op, claim, meanings(old, claimed) if old else None, file, line))
         if rows and not slot.edits and all(edit.op is Op.LIFT for edit in edits):
             self._warn_of(key, rows[0], "has no edit to lift")
         editor = SlotEditor(slot, relation, name, self._options.wins, lambda: self._describe(key))
@@ -231,20 +223,6 @@ class Changes:
         self._report.count(was, now, named)
         self._report.unchanged += bool(rows) and not named and was == now
         return after
-
-    def _retracted(self, key: str, claimed: set[str], row: Item) -> str:
-        meanings = _meanings(row[2])
-        held = [value for value in meanings if value in claimed]
-        options = held or meanings
-        keys = [value for value in options if value[0] == ENTITY]
-        if len(keys) > 1 and options[0][0] == ENTITY:
-            named = self._names(keys)
-            namesakes = listing(e for key in keys if isinstance(e := named[key], Entity))
-            cause = f"the object could be {namesakes}; give the id of the one that is meant"
-            raise InputError(row[-2], row[-1], cause)
-        if not held:
-            self._warn_of(key, row, "does not hold the value to retract")
-        return options[0]
 
     def _note_conflict(self, key: str, slot: Slot, row: Item) -> None:
         if (count := len(slot.current())) > 1:
@@ -262,41 +240,3 @@ class Changes:
 
     def _warn(self, row: Item, cause: str) -> None:
         self._report.warn(str(InputError(row[-2], row[-1], cause)))
-
-
-def _meanings(cell: Item) -> tuple[str, ...]:
-    """The values that a cell may stand for, the likeliest first."""
-    ids, literal, label = cell
-    kinds = () if label is None else (Kind.TEXT, Kind.DATE, Kind.NUMBER)
-    spelled = [literal_key(Literal(kind, label)) for kind in kinds]
-    return tuple(dict.fromkeys(filter(None, [literal, *(ENTITY + id for id in ids), *spelled])))
-
-
-def _repeats(rows: Spool) -> Iterator[tuple[Item, Item]]:
-    """Each row that is of the same slot as the row before it, after that row."""
-    last: list[Item] = []
-    for block in rows.blocks():
-        run = last + block
-        keys = list(map(itemgetter(0), run))
-        yield from compress(pairwise(run), map(eq, keys, keys[1:]))
-        last = block[-1:]
-
-
-def _by_slot(rows: Spool) -> Iterator[dict[str, list[Item]]]:
-    """In pages, each slot's rows. A slot that is listed only to be dropped has none."""
-    page: dict[str, list[Item]] = {}
-    group: list[Item] = []
-    key, room = "", rows.page_size(PAGE)
-    size = 0
-    for row in rows:
-        if row[0] != key:
-            if size >= room:
-                yield page
-                page, size = {}, 0
-            key = row[0]
-            group = page[key] = []
-        size += 1
-        if row[1]:
-            group.append(row)
-    if page:
-        yield page

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from zlib import crc32
 
+from factmend.errors import InputError
 from factmend.graph.differences import Diff
 
 # A version: for each lane, nearest first, its number and the last of its commits that counts.
@@ -13,6 +14,7 @@ Lanes = tuple[tuple[int, int], ...]
 
 MAX_WARNINGS = 20
 MAX_EDITS_NAMED = 1000
+MAX_SUGGESTIONS = 1000
 _EDITS_IN_A_LINE = 3
 
 
@@ -31,6 +33,27 @@ class StaleEdit:
     def __str__(self) -> str:
         was, now = (", ".join(values) or "(nothing)" for values in (self.was, self.now))
         return f"{self.subject} — {self.relation}: {self.op} {self.object} (base: {was} → {now})"
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """A new `name`, at its first use, and the label and id of a known one that it is close to.
+
+    `kind` is "entity" or "relation". `difference` says how the two differ.
+    """
+
+    kind: str
+    name: str
+    known: str
+    known_id: str
+    difference: str
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        known = f"{self.known!r} ({self.known_id}; {self.difference})"
+        cause = f"the {self.kind} {self.name!r} is new; did you mean {known}?"
+        return str(InputError(self.file, self.line, cause))
 
 
 @dataclass(slots=True)
@@ -58,6 +81,12 @@ class Report:
     more_stale_edits: int = 0
     # The triples that sentences were read as.
     understood: list[str] = field(default_factory=list)
+    # New names that are close to known ones, and how many new names were not compared at all.
+    suggestions: list[Suggestion] = field(default_factory=list)
+    more_suggestions: int = 0
+    unexamined: int = 0
+    # Slots that a unification moved, or in which it changed a value.
+    moved: int = 0
 
     def count(self, before: set[str], after: set[str], mentioned: set[str]) -> None:
         """Count one slot, from its values and those that the batch mentions."""
@@ -86,6 +115,9 @@ class Report:
             if slots:
                 more = ", ..." if len(slots) > _EDITS_IN_A_LINE else ""
                 text += f"; edits {title}: {', '.join(slots[:_EDITS_IN_A_LINE])}{more}"
+        if close := [f"{found.known!r} for {found.name!r}" for found in self.suggestions]:
+            more = ", ..." if len(close) > _EDITS_IN_A_LINE else ""
+            text += f"; did you mean {', '.join(close[:_EDITS_IN_A_LINE])}{more}?"
         return text
 
 
@@ -145,6 +177,7 @@ class Commit:
         report = fields["report"]
         for kind in ("hiding", "unneeded"):
             report[kind] = [StaleEdit(**edit) for edit in report.get(kind, ())]
+        report["suggestions"] = [Suggestion(**found) for found in report.get("suggestions", ())]
         fields["report"] = Report(**report)
         fields["lanes"] = tuple(map(tuple, fields["lanes"]))
         # Format 1 has one lane and no merges.

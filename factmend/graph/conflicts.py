@@ -10,7 +10,7 @@ from factmend.errors import FactmendError
 from factmend.graph.differences import details, listed
 from factmend.graph.facts import Fact
 from factmend.graph.names import normalise, relation_words
-from factmend.graph.records import SLOT, Entity, Relation, Slot, State, encode, slot_parts
+from factmend.graph.records import SLOT, Change, Entity, Relation, Slot, State, encode, slot_parts
 from factmend.graph.three_way import SIDES, Side
 from factmend.graph.view import View, best_named
 
@@ -109,7 +109,7 @@ def conflicts_in(clashes: Mapping[str, tuple[str, ...]], views: Sequence[View]) 
     # Edits would hide the very base facts that clash.
     bare = [key for key in slots if "edits" not in clashes[key]]
     facts = [
-        View(view.snapshot, {key: _unedited(held.get(key)) for key in bare}).slots(slots)
+        view.after(Change(key, None, _unedited(held.get(key))) for key in bare).slots(slots)
         for view, held in zip(views, states, strict=True)
     ]
     # One read a side, for `slot_names` to find cached.

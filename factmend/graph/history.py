@@ -117,7 +117,8 @@ class History:
 def preview(view: View, rows: Iterable[AnyRow], options: Options) -> View:
     """A view with a batch as its overlay. Nothing is written."""
     with Batch(rows, options) as batch:
-        return view.after(change for page in Changes(batch, view, None) for change in page)
+        changes = Changes(batch, view, None, suggests=options.strict)
+        return view.after(change for page in changes for change in page)
 
 
 def _version(commit: Commit | None) -> str | None:

@@ -5,17 +5,17 @@ their names, and each starts from what the earlier ones left in a scratch databa
 """
 
 import marshal
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import cache
 from itertools import islice
 
 from factmend.graph.batch import Batch
+from factmend.graph.loose import other_cases
 from factmend.graph.mentions import Mention, Mentions
-from factmend.graph.names import derived_id, normalise
+from factmend.graph.names import derived_id, normalise, unqualified
 from factmend.graph.naming import Register, sole_claims
 from factmend.graph.records import ENTITY, Change, Entity, id_term, name_term
-from factmend.graph.snapshot import Snapshot
 from factmend.graph.spool import Item, Spool, pages
 from factmend.graph.sqlite.scratch import Scratch
 from factmend.graph.store import PAGE
@@ -23,11 +23,8 @@ from factmend.graph.view import View
 
 # For each name of a section, by its number, the ids that it was matched to.
 Matched = list[tuple[str, ...]]
-
-
-def uncached(view: View) -> View:
-    """The same view, for one page of a large batch: what it reads is not kept afterwards."""
-    return View(Snapshot(view.snapshot.store, view.snapshot.commit), view.overlay)
+# It is shown the names that matched nothing, a page at a time.
+OnUnknown = Callable[[Sequence[Mention]], None]
 
 
 def claims(mentions: Mentions, batch: Batch, view: View) -> Iterable[tuple[str, str]]:
@@ -38,16 +35,17 @@ def claims(mentions: Mentions, batch: Batch, view: View) -> Iterable[tuple[str, 
 class HeldEntities:
     """All in one register."""
 
-    def __init__(self, batch: Batch, view: View) -> None:
+    def __init__(self, batch: Batch, view: View, on_unknown: OnUnknown) -> None:
         self._mentions = mentions = list(batch.entities.held.values())
         known = [
             entity
             for page in pages(mentions, PAGE)
-            for entity in _known(uncached(view) if len(mentions) > PAGE else view, page)
+            for entity in _known(view.uncached() if len(mentions) > PAGE else view, page, batch)
         ]
         self._register = Register(Entity, normalise, known, batch.options.name, batch.report)
         is_sole = sole_claims(claims(batch.entities, batch, view), normalise)
         self._register.match(mentions, is_sole, edits=batch.options.edits)
+        on_unknown(self._register.unknown)
         self.page_size = PAGE
 
     def sections(self) -> Iterator[Matched]:
@@ -67,8 +65,9 @@ class HeldEntities:
 class SpilledEntities:
     """The scratch holds each entity that was changed or labelled: as it is, and as it was."""
 
-    def __init__(self, batch: Batch, view: View) -> None:
+    def __init__(self, batch: Batch, view: View, on_unknown: OnUnknown) -> None:
         self._batch = batch
+        self._on_unknown = on_unknown
         self._view = view
         self._form = cache(normalise)
         self._has_claims = False
@@ -107,6 +106,7 @@ class SpilledEntities:
             mentions = [Mention(*item[1:-1]) for item in page]
             register = self._register_for(mentions)
             register.match(mentions, self._is_sole, edits=batch.options.edits)
+            self._on_unknown(register.unknown)
             self._keep(register)
             self._form.cache_clear()
             matched = [(mention.number, mention.ids) for mention in mentions]
@@ -118,7 +118,7 @@ class SpilledEntities:
             batch.progress("Matching names", done, total)
 
     def _register_for(self, mentions: list[Mention]) -> Register[Entity]:
-        known = _known(uncached(self._view), mentions)
+        known = _known(self._view.uncached(), mentions, self._batch)
         ids = [derived_id(self._form(m.label)) for m in mentions if m.label]
         ids += [m.id or m.label for m in mentions] + [entity.id for entity in known]
         if self._has_terms:
@@ -159,15 +159,17 @@ class SpilledEntities:
         return self._scratch.count("c" + name, 2) == 1
 
 
-def matched_entities(batch: Batch, view: View) -> HeldEntities | SpilledEntities:
-    return (SpilledEntities if batch.entities.sections else HeldEntities)(batch, view)
+def matched_entities(
+    batch: Batch, view: View, on_unknown: OnUnknown
+) -> HeldEntities | SpilledEntities:
+    return (SpilledEntities if batch.entities.sections else HeldEntities)(batch, view, on_unknown)
 
 
 def _is_empty(view: View) -> bool:
     return not view.snapshot.lanes and not view.overlay
 
 
-def _known(view: View, mentions: Sequence[Mention]) -> list[Entity]:
+def _known(view: View, mentions: Sequence[Mention], batch: Batch) -> list[Entity]:
     """Every entity of the view that one of the mentions may mean, and perhaps others."""
     if _is_empty(view):
         return []
@@ -175,8 +177,16 @@ def _known(view: View, mentions: Sequence[Mention]) -> list[Entity]:
     terms.update(name_term(m.label) for m in mentions if not m.id)
     keys = {ENTITY + (m.id or m.label) for m in mentions}
     keys.update(ENTITY + derived_id(normalise(m.label)) for m in mentions if m.label)
+    for label in (m.label for m in mentions if not m.id) if batch.options.edits else ():
+        ids = other_cases(label)
+        keys.update(ENTITY + id for id in ids)
+        terms.update(map(id_term, ids), [name_term(unqualified(label))] * label.endswith(")"))
     keys.update(view.snapshot.find(terms), (key for key in view.overlay if key[0] == ENTITY))
-    return [state for state in view.read(keys).values() if isinstance(state, Entity)]
+    found = view.read(keys)
+    # A new id may be that of something which was renamed to its label.
+    later = {name_term(m.label) for m in mentions if m.id and ENTITY + m.id not in found}
+    found |= view.read(view.snapshot.find(later - terms))
+    return [state for state in found.values() if isinstance(state, Entity)]
 
 
 def _fields(entity: Entity) -> Item:

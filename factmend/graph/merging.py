@@ -23,6 +23,7 @@ from factmend.graph.records import (
     names_in,
     slot_parts,
 )
+from factmend.graph.rerouting import Sides
 from factmend.graph.snapshot import Snapshot
 from factmend.graph.spool import Spool, pages
 from factmend.graph.stale import note_stale_edits
@@ -30,7 +31,6 @@ from factmend.graph.store import PAGE, Store
 from factmend.graph.three_way import as_base, combine
 from factmend.graph.twins import Twins
 from factmend.graph.usage import names_in_use
-from factmend.graph.view import View
 
 
 class Base:
@@ -85,6 +85,7 @@ class Merge:
         self._conflicts: dict[str, Conflict] = {}
         self._many: dict[str, bool] = {}
         self._used: set[str] | None = None
+        self._sides = Sides(base, ours, theirs)
         self._twins = Twins(ours, theirs, base.differing(ours), self._definitions)
 
     def __iter__(self) -> Iterator[list[Change]]:
@@ -100,10 +101,10 @@ class Merge:
 
     def _combined(self, keys: list[str]) -> list[Change]:
         """For each key, ours and the result."""
-        base, ours, theirs = (side.read(keys) for side in (self._base, self._ours, self._theirs))
+        base, ours, theirs = self._sides.read(keys)
         results = {key: combine(base.get(key), ours.get(key), theirs.get(key)) for key in keys}
         if clashes := {key: found.clashes for key, found in results.items() if found.clashes}:
-            views = [View(side) for side in (self._base.snapshots[0], self._ours, self._theirs)]
+            views = self._sides.views(clashes)
             self._learn_kinds(clashes)
             for key, conflict in zip(clashes, conflicts_in(clashes, views), strict=True):
                 side = self._settlement.side(conflict)
@@ -112,17 +113,18 @@ class Merge:
                 results[key] = combine(*sides, side, many=many)
                 if results[key].clashes:
                     self._conflicts[key] = conflict
-        return [Change(key, ours.get(key), results[key].state) for key in keys]
+        stored = self._ours.read(keys) if self._sides.gone else ours
+        return [Change(key, stored.get(key), results[key].state) for key in keys]
 
     def _slot_changes(self) -> Iterator[Change]:
-        for page in distinct(self._keys(self._theirs, slots=True)):
+        for page in distinct(self._sides.changed(slots=True)):
             changes = [change for change in self._combined(page) if change.before != change.after]
             self._note_slots(changes)
             yield from changes
 
     def _other_changes(self, slots: Spool) -> Iterator[Change]:
         """Nothing that a fact uses is removed, and what ours removed comes back if one needs it."""
-        written = ((key, False) for page in self._keys(self._theirs, slots=False) for key in page)
+        written = ((key, False) for page in self._sides.changed(slots=False) for key in page)
         needed = (
             (name, True)
             for page in pages(slots, PAGE)
@@ -140,7 +142,8 @@ class Merge:
     def _definitions(self, keys: list[str], needed: Collection[str] = ()) -> list[Change]:
         """`needed` are those that the slots which come from theirs use."""
         changes = self._combined(keys)
-        used = self._used_by_ours([c.key for c in changes if _is_taken_away(c)])
+        taken = [c.key for c in changes if _is_taken_away(c) and c.key not in self._sides.gone]
+        used = self._used_by_ours(taken)
         names = self._names({key for key, _, result in changes if result is None})
 
         def kept(change: Change) -> Change:
@@ -161,7 +164,8 @@ class Merge:
         if self._used is None:
             if (found := names_in_use(self._ours, names, self._named_by_ours)) is not None:
                 return found
-            changed = distinct(self._keys(self._ours, slots=True))
+            written = self._base.differing(self._ours)
+            changed = distinct([key for key in page if key[0] == SLOT] for page in written)
             self._used = {name for page in changed for name in self._named_by_ours(page)}
         return self._used.intersection(names)
 
@@ -220,10 +224,6 @@ class Merge:
 
     def _holds_many(self, key: str) -> bool:
         return self._many[slot_parts(key)[1]]
-
-    def _keys(self, side: Snapshot, *, slots: bool) -> Iterator[list[str]]:
-        for page in self._base.differing(side):
-            yield [key for key in page if (key[0] == SLOT) == slots]
 
     def _names(self, keys: set[str]) -> dict[str, State]:
         return self._theirs.read(keys) | self._ours.read(keys)

@@ -5,6 +5,7 @@ Derived ids and the name index are stored, so a change to these rules needs a mi
 
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -14,6 +15,9 @@ _NOT_TELLING = re.compile(r"[\u0300-\u036f\s.,'\"‘’“”«»\-‐‑–—]
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _BETWEEN_DIGITS = re.compile(rf"(?<=\d){_NOT_TELLING.pattern}+(?=\d)")
 _QUALIFIER = re.compile(r"(?<=\S)\s+\([^()]*\)$")
+# Between two numbers a break tells: line 1-2 is not line 12.
+_WORD_BREAK = re.compile(r"(?<=[^\W\d])[ \-‐‑–]+(?=\w)|(?<=\d)[ \-‐‑–]+(?=[^\W\d])")
+_DERIVED = "name:"
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
 
 
@@ -27,6 +31,15 @@ def normalise(name: str) -> str:
 def relation_words(name: str) -> str:
     """A relation's name as plain words: `reports_to` and `reportsTo` give `reports to`."""
     return normalise(_CAMEL_HUMP.sub(" ", name))
+
+
+def relation_letters(name: str) -> str:
+    """A looser form, however the words are parted: `birth-place` and `birthplace` are one."""
+    return _WORD_BREAK.sub("", relation_words(name))
+
+
+def name_form(of_relations: bool) -> Callable[[str], str]:
+    return relation_words if of_relations else normalise
 
 
 @lru_cache(maxsize=4096)
@@ -52,6 +65,11 @@ def squeezed(name: str) -> str:
     return (bare if bare.isalnum() else _NOT_TELLING.sub("", bare)) or plain.replace(".", "")
 
 
+def letters(word: str) -> str:
+    """What `squeezed` leaves of one word of a normalised name."""
+    return _NOT_TELLING.sub("", unicodedata.normalize("NFD", word))
+
+
 def unqualified(name: str) -> str:
     """ "Mercury (planet)" gives "Mercury"."""
     return _QUALIFIER.sub("", name) if name.endswith(")") else name
@@ -59,7 +77,11 @@ def unqualified(name: str) -> str:
 
 def derived_id(normalised: str) -> str:
     """The id of something that was given only a name."""
-    return f"name:{normalised}"
+    return _DERIVED + normalised
+
+
+def is_derived(id: str) -> bool:
+    return id.startswith(_DERIVED)
 
 
 def label_from_id(id: str) -> str:

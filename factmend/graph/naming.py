@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Generic, TypeVar
 
 from factmend.graph.commits import Report
+from factmend.graph.loose import LooseNames, with_id
 from factmend.graph.mentions import Mention
-from factmend.graph.names import derived_id, label_from_id
+from factmend.graph.names import derived_id, is_derived, label_from_id, unqualified
 from factmend.graph.records import ENTITY, RELATION, Change, Entity, Named, Relation
+from factmend.graph.redirects import BY_HAND
 from factmend.graph.view import best_named
 
 N = TypeVar("N", Entity, Relation)
@@ -31,7 +34,7 @@ def sole_claims(
 
 def listing(candidates: Iterable[Named]) -> str:
     """Name a few candidates, each with the id that tells it from the others."""
-    shown = [f"{named.label} ({named.id})" for named in candidates]
+    shown = list(map(with_id, candidates))
     return ", ".join(shown[:8]) + (f" and {len(shown) - 8} more" if len(shown) > 8 else "")
 
 
@@ -57,6 +60,9 @@ class Register(Generic[N]):
         self._unlisted: list[N] = []
         self._by_other_id: dict[str, str] = {}
         self._labelled: set[str] = set()
+        self._loose_relations = LooseNames() if kind is Relation else None
+        # The mentions that matched nothing, whether or not they made something.
+        self.unknown: list[Mention] = []
         for named in self._before.values():
             self.put(named)
 
@@ -71,6 +77,8 @@ class Register(Generic[N]):
         for other in named.other_ids:
             self._by_other_id[other] = named.id
         self._unlisted.append(named)
+        if self._loose_relations:
+            self._loose_relations.add(named)
 
     def match(
         self, mentions: Iterable[Mention], is_sole: Callable[[str], bool], *, edits: bool
@@ -110,7 +118,9 @@ class Register(Generic[N]):
         if named is None and label:
             named = self._known_only_by(label, is_sole)
             if named and mention.creates:
-                named = replace(named, other_ids=(id,))
+                named = replace(named, other_ids=(*named.other_ids, id))
+        if named is None and (mention.creates or mention.must_be_one):
+            self.unknown.append(mention)
         if not mention.creates:
             return (named.id,) if named else ()
         if named is None and label:
@@ -126,10 +136,21 @@ class Register(Generic[N]):
     def _known_only_by(self, label: str, is_sole: Callable[[str], bool]) -> N | None:
         """What was first given by this name alone, and now gets its id."""
         name = self._form(label)
-        named = self._now.get(derived_id(name))
-        if named and not named.other_ids and is_sole(name):
+        own_id = derived_id(name)
+        named = self._now.get(own_id) or self._now.get(self._renamed.get(own_id, own_id))
+        if named and all(map(is_derived, named.other_ids)) and is_sole(name):
             return named
         return None
+
+    @cached_property
+    def _renamed(self) -> dict[str, str]:
+        """The ids that names would derive, had the user not renamed or unified their bearers."""
+        return {
+            other: id
+            for id in sorted(id for id, named in self._before.items() if named.aliases)
+            if (named := self._before[id]).named_by == BY_HAND and is_derived(id)
+            for other in (derived_id(self._form(named.label)), *named.other_ids)
+        }
 
     def _with_label(self, named: N, mention: Mention) -> N:
         label = mention.label
@@ -165,24 +186,54 @@ class Register(Generic[N]):
         found: list[N] = []
         if id in now or own_id in now or name in self._by_name:
             ids = {*self._by_name.get(name, ()), id, own_id}
-            found = best_named(label, [now[id] for id in ids if id in now], self._form)
+            among = [now[id] for id in ids if id in now]
+            found = best_named(label, among, self._form)
+            if not edits and len(among) > 1:
+                found = _first_loaded(own_id, among, found) or found
         if not found and own_id in now:
             return (own_id,)
+        if not found and (edits or self._loose_relations):
+            found = self._loosely(mention)
+        if not found and (mention.creates or mention.must_be_one):
+            self.unknown.append(mention)
         if not found and mention.creates:
             # Its id finds it by this name, so it needs no listing.
-            now[own_id] = self._kind(own_id, label, (), (), self._batch)
+            now[own_id] = named = self._kind(own_id, label, (), (), self._batch)
+            if self._loose_relations:
+                self._loose_relations.add(named)
             return (own_id,)
         if len(found) > 1 and mention.must_be_one:
-            # A file that loaded once must load again, though a namesake has come since.
-            if not edits and any(named.id == own_id for named in found):
-                return (own_id,)
             raise mention.refuse(
                 f"{label!r} could be {listing(found)}; give the id of the one that is meant"
             )
         return tuple([named.id for named in found])
+
+    def _loosely(self, mention: Mention) -> list[N]:
+        label = mention.label
+        if self._loose_relations:
+            return [self._now[id] for id in self._loose_relations.relation_ids(label)]
+        found = [self._now[id] for id in self._loose_entities.entity_ids(label)]
+        # Only a qualifier that was left off makes this a guess.
+        is_guess = len(found) == 1 and self._form(unqualified(found[0].label)) == self._form(label)
+        if is_guess and (mention.creates or mention.must_be_one):
+            cause = f"{label!r} was taken to mean {found[0].label!r}; if it is new, give it an id"
+            self._report.warn(str(mention.refuse(cause)))
+        return found
+
+    @cached_property
+    def _loose_entities(self) -> LooseNames:
+        """Those from before the batch, so that the order of its rows does not matter."""
+        return LooseNames(self._before.values())
 
     def _list_names(self) -> None:
         for named in self._unlisted:
             for name in map(self._form, named.names):
                 self._by_name.setdefault(name, []).append(named.id)
         self._unlisted.clear()
+
+
+def _first_loaded(own_id: str, among: list[N], found: list[N]) -> list[N]:
+    """A file that loaded once must load again, though a namesake has come since, and though what
+    it made has been renamed or unified."""
+    made = (n for n in among if own_id in n.ids and (n in found or n.named_by == BY_HAND))
+    return sorted(made, key=lambda named: (named.id != own_id, named.id))[:1]

@@ -16,6 +16,8 @@ from factmend.graph.values import Kind, Literal
 CHECK, ENTITY, RELATION, SLOT = "c", "e", "r", "s"
 SEPARATOR = "\x1f"
 EDITED = "edited"
+# How the terms of names begin.
+NAMED = "n"
 # So much of a value tells its slots from nearly all others, and an index key must be short.
 INDEXED_LENGTH = 200
 
@@ -30,7 +32,7 @@ class Named:
     id: str
     label: str
     aliases: tuple[str, ...] = ()
-    # Ids that arrived after an id had been derived from the name, which never changes.
+    # Ids that arrived after one had been derived from the name, and those of what was unified.
     other_ids: tuple[str, ...] = field(default=(), repr=False)
     # The batch that gave the label, and so may change it. None while the label is a stand-in.
     named_by: str | None = field(default=None, repr=False)
@@ -41,6 +43,10 @@ class Named:
     @property
     def names(self) -> tuple[str, ...]:
         return (self.label, *self.aliases)
+
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return (self.id, *self.other_ids)
 
 
 _set_id, _set_label, _set_aliases, _set_other_ids, _set_named_by = (
@@ -147,6 +153,10 @@ class Change(NamedTuple):
     after: State | None
 
 
+def key_of(named: Named) -> str:
+    return (RELATION if isinstance(named, Relation) else ENTITY) + named.id
+
+
 def slot_key(subject_id: str, relation_id: str) -> str:
     return f"{SLOT}{subject_id}{SEPARATOR}{relation_id}"
 
@@ -172,7 +182,7 @@ def literal_of(value: str) -> Literal:
 
 def name_term(name: str) -> str:
     """Looser than any comparison of names, so that these can tighten with no migration."""
-    return "n" + squeezed(name)
+    return NAMED + squeezed(name)
 
 
 def id_term(id: str) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from factmend.graph.names import relation_words
+from factmend.graph.loose import relation_handles
+from factmend.graph.names import relation_letters
 from factmend.graph.records import Relation, State
 
 
@@ -15,12 +16,12 @@ class Relations:
 
     def candidates(self, name: str) -> dict[str, State]:
         """By key, every relation that may go by a name or an id."""
-        return {key: self.by_key[key] for key in self._keys.get(relation_words(name), ())}
+        return {key: self.by_key[key] for key in self._keys.get(relation_letters(name), ())}
 
     @cached_property
     def _keys(self) -> dict[str, list[str]]:
         keys: dict[str, list[str]] = {}
         for key, relation in self.by_key.items():
-            for name in (relation.id, *relation.other_ids, *relation.names):
-                keys.setdefault(relation_words(name), []).append(key)
+            for handle in relation_handles(relation):
+                keys.setdefault(handle, []).append(key)
         return keys

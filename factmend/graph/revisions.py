@@ -72,8 +72,8 @@ def revisions(
     """Newest first, with those on merged branches. A name that has since gone is still found."""
     snapshot, store = view.snapshot, view.snapshot.store
     if isinstance(subject, Entity):
-        subjects = [subject]
-    elif not (subjects := view.entities_named([subject])[subject]):
+        subjects = [view.present(subject) or subject]
+    elif not (subjects := view.entities_meant(subject)):
         keys = {
             ENTITY + subject,
             *store.indexed(name_term(subject)),
@@ -81,11 +81,13 @@ def revisions(
         }
         subjects = _former(snapshot, Entity, keys, subject, normalise)
     if isinstance(relation, Relation):
-        relations = [relation]
+        relations = [view.present(relation) or relation]
     elif not (relations := view.relations_named(relation)):
         keys = {key for page in snapshot.keys(RELATION) for key in page}
         relations = _former(snapshot, Relation, keys, relation, relation_words)
-    slots = [slot_key(entity.id, named.id) for entity in subjects for named in relations]
+    # What was unified into them had slots of its own.
+    relation_ids = [id for named in relations for id in named.ids]
+    slots = [slot_key(id, other) for e in subjects for id in e.ids for other in relation_ids]
     steps = list(
         islice(_steps(snapshot, slots), NO_LIMIT if limit is None else min(limit, NO_LIMIT))
     )

@@ -136,8 +136,8 @@ class Snapshot:
         for span in _spans(self.lanes, other.lanes):
             yield from self.store.changed(*span)
 
-    def written_by(self, batch: str) -> Iterator[str]:
-        """Candidates for the keys in which a named batch has left something. A key may recur.
+    def written_by(self, batch: str) -> Iterator[list[str]]:
+        """In pages, candidates for the keys where a named batch left something. A key may recur.
 
         A merge or a revert only carries what a commit of that name once wrote, on any branch.
         """
@@ -145,8 +145,7 @@ class Snapshot:
         for commit in self.store.commits_named(batch):
             if commit.generation <= generation:
                 lane, number = commit.lanes[0]
-                for page in self.store.changed(lane, number - 1, number):
-                    yield from page
+                yield from self.store.changed(lane, number - 1, number)
 
     def _read_relations(self, known: tuple[Lanes, Relations] | None) -> Relations:
         """From another version's, if there are fewer commits between the two than relations."""

@@ -15,7 +15,7 @@ Side = Literal["ours", "theirs", "both"]
 SIDES = ("ours", "theirs", "both")
 
 # They equal nothing that a side can hold, so both count as having changed the part.
-_DISPUTED: Any = (Claim(""),)
+DISPUTED: Any = (Claim(""),)
 _DISPUTED_LABEL = ""
 
 
@@ -56,7 +56,7 @@ def as_base(combined: Combined, theirs: State | None) -> State | None:
     state = combined.state or (EMPTY_SLOT if isinstance(theirs, Slot) else theirs)
     if not combined.clashes or state is None:
         return combined.state
-    parts: Any = {p: _DISPUTED_LABEL if p == "label" else _DISPUTED for p in combined.clashes}
+    parts: Any = {p: _DISPUTED_LABEL if p == "label" else DISPUTED for p in combined.clashes}
     return replace(state, **parts)
 
 

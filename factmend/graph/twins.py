@@ -1,11 +1,12 @@
 """One thing that two sides of a merge each made, under different ids."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from factmend.graph.names import derived_id, normalise, relation_words
-from factmend.graph.records import ENTITY, RELATION, Change, Entity, Named, State
+from factmend.graph.names import derived_id, is_derived, normalise, relation_words
+from factmend.graph.records import ENTITY, RELATION, Change, Entity, Named, State, key_of
 from factmend.graph.snapshot import Snapshot
 from factmend.graph.view import View
 
@@ -34,7 +35,7 @@ class Twins:
         known: defaultdict[str, set[str]] = defaultdict(set)
         for near in self._near(list(come.values())):
             for handle in _handles(near):
-                known[handle].add((ENTITY if isinstance(near, Entity) else RELATION) + near.id)
+                known[handle].add(key_of(near))
         pairs = {
             (key, other)
             for key, named in (come.items() if known else ())
@@ -48,9 +49,13 @@ class Twins:
         for key, other in sorted(pairs):
             had = any(_are_twins(side.get(key), side.get(other)) for side in sides)
             if _are_twins(come[key], result[other]) and not had:
+                # An id that was given is the better one to keep.
+                ids = sorted((key[1:], other[1:]), key=is_derived, reverse=True)
+                kind = ["--kind", "relation"] if key[0] == RELATION else []
                 yield (
                     f"each side made its own {come[key].label!r} ({other[1:]} and {key[1:]}), "
-                    "so facts about one do not reach the other"
+                    "so facts about one do not reach the other: if they are one, run "
+                    + shlex.join(["factmend", "unify", *ids, *kind])
                 )
 
     def _near(self, come: list[Named]) -> Sequence[Named]:

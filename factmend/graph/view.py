@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TypeVar
 
 from factmend.graph.facts import Fact, Origin, fact_of
+from factmend.graph.loose import LooseNames, other_cases
 from factmend.graph.names import fold, normalise, relation_words, unqualified
 from factmend.graph.records import (
     EDITED,
@@ -18,7 +19,10 @@ from factmend.graph.records import (
     Relation,
     Slot,
     State,
+    id_term,
+    key_of,
     literal_of,
+    new_terms,
     slot_key,
     slot_parts,
 )
@@ -38,6 +42,11 @@ class View:
     def version(self) -> str:
         return self.snapshot.version
 
+    def uncached(self) -> "View":
+        """The same view, for one page of a large batch: what it reads is not kept afterwards."""
+        snapshot = self.snapshot
+        return View(snapshot.moved_to(snapshot.commit), self.overlay)
+
     def after(self, changes: Iterable[Change]) -> "View":
         """This view as it would be if the changes were committed."""
         return View(self.snapshot, {**self.overlay, **{c.key: c.after for c in changes}})
@@ -54,11 +63,43 @@ class View:
     def read(self, keys: Collection[str], *, follow: bool = False) -> dict[str, State]:
         return self._overlaid(self.snapshot.read(keys, follow=follow), keys)
 
+    def read_slots(self, keys: Collection[str]) -> dict[str, Slot]:
+        states = self.read(keys)
+        return {key: slot for key in keys if isinstance(slot := states.get(key), Slot)}
+
+    def indexed(self, terms: set[str]) -> dict[str, list[Entity]]:
+        """The entities that have a term in this view, for each term that any has."""
+        found: defaultdict[str, list[Entity]] = defaultdict(list)
+        for key, state in self._overlaid(self.snapshot.find(terms), self.overlay).items():
+            if isinstance(state, Entity):
+                for term in new_terms(Change(key, None, state)) & terms:
+                    found[term].append(state)
+        return dict(found)
+
+    def survivors(self, keys: Collection[str]) -> dict[str, Entity | Relation]:
+        """For those entities' and relations' keys that are further ids, what has them."""
+        listed = self.indexed({id_term(key[1:]) for key in keys if key[0] == ENTITY})
+        found: list[Entity | Relation] = [entity for some in listed.values() for entity in some]
+        if relation_ids := [key[1:] for key in keys if key[0] == RELATION]:
+            found += self.relation_candidates(relation_ids)
+        held = ((key_of(named)[0] + id, named) for named in found for id in named.other_ids)
+        return {key: named for key, named in held if key in keys}
+
+    def present(self, named: N) -> N | None:
+        """As this version has it: perhaps under another label, or unified with another."""
+        key = key_of(named)
+        found = self.read([key]).get(key) or self.survivors([key]).get(key)
+        return found if isinstance(found, type(named)) else None
+
     def relations(self) -> list[Relation]:
         return self._with_overlaid_relations(dict(self.snapshot.relations()))
 
     def relations_named(self, name: str) -> list[Relation]:
-        return best_named(name, self.relation_candidates([name]), relation_words)
+        among = self.relation_candidates([name])
+        if found := best_named(name, among, relation_words):
+            return found
+        ids = LooseNames(among).relation_ids(name)
+        return [relation for relation in among if relation.id in ids]
 
     def relation_candidates(self, names: Iterable[str]) -> list[Relation]:
         """Every relation that may go by one of the names or ids, and perhaps others."""
@@ -97,6 +138,13 @@ class View:
             )
             found[name] = best + sorted(others, key=lambda entity: entity.id)
         return found
+
+    def entities_meant(self, name: str) -> list[Entity]:
+        """Those that `entities_named` gives, or else those that an edit would take the name for."""
+        if found := self.entities_named([name])[name]:
+            return found
+        among = {e.id: e for e in self.candidates({name, unqualified(name), *other_cases(name)})}
+        return [among[id] for id in LooseNames(among.values()).entity_ids(name)]
 
     def facts(self, subject: Entity | None = None) -> Iterator[Fact]:
         """All current facts, or those about one subject, in no promised order."""

@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 
+from factmend.graph.spelling import name_words
 from factmend.graph.spool import pages
 from factmend.retrieval.letters import ONE_SLIP, letter_vectors
-from factmend.retrieval.spelling import name_words
 from factmend.retrieval.vectors import MOST_NEIGHBOURS, SAMPLES_PER_LIST, VectorSearch, lists_for
 
 PAGE = 10_000

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from factmend.graph.names import unqualified
-from factmend.retrieval.spelling import name_words, telling
+from factmend.graph.spelling import name_words, telling
 
 DIMENSIONS = 128
 LETTER_DIMENSIONS = 32

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 from factmend.graph.records import ENTITY, Entity
 from factmend.graph.snapshot import Snapshot
+from factmend.graph.spelling import Written
 from factmend.graph.view import View
 from factmend.retrieval.graph_index import GraphIndex, entity_names
 from factmend.retrieval.index import NameIndex
-from factmend.retrieval.spelling import Written
 from factmend.retrieval.vocabulary import common_words
 
 # How many of the names that have a word are looked up, to see if a view has that word.

@@ -129,7 +129,6 @@ def renamed_since(kb):
 PAIRS = {
     "label": (by_name, lambda kb: kb.load(ada("ADA QUILL"))),
     "alias": (by_name, renamed_since),
-    "later id": (by_name_and_then_id, lambda kb: kb.load(ada("A. Q."))),
     "id as a name": (lambda kb: kb.edit("Q7", "born", "1991"), lambda kb: kb.load(ada("Ada"))),
     "relation": (
         lambda kb: kb.edit("Bo", "bornIn", "1991"),
@@ -157,8 +156,24 @@ def test_an_entity_that_is_renamed_to_what_the_other_side_made_is_warned_of(kb):
     by_name(kb)
     assert twins(kb.merge("draft")) == [
         "each side made its own 'Ada Quill' (name:ada quill and Q7), "
-        "so facts about one do not reach the other"
+        "so facts about one do not reach the other: "
+        "if they are one, run factmend unify 'name:ada quill' Q7"
     ]
+
+
+@sqlite_only
+def test_an_id_that_one_side_gave_to_a_name_joins_what_the_other_made_under_it(kb):
+    makers = [by_name_and_then_id, lambda kb: kb.load(ada("A. Q.", relation="hired"))]
+    for n, (ours, theirs) in enumerate(permutations(makers)):
+        into, source = (kb.branch(f"{name} {n}") for name in ("into", "source"))
+        ours(into)
+        theirs(source)
+        assert twins(into.merge(source)) == []
+        assert list(map(str, into.get("A. Q."))) == [
+            "Ada Quill — born → 1991",
+            "Ada Quill — hired → 1990",
+        ]
+    assert kb.verify()
 
 
 @sqlite_only

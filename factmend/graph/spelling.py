@@ -7,8 +7,6 @@ a name. This decides, as far as the two spellings can.
 import re
 from collections.abc import Iterator
 
-from rapidfuzz.distance import OSA
-
 from factmend.graph.names import fold, normalise, unqualified
 
 # Below these lengths, most other letters would give another name.
@@ -51,6 +49,8 @@ class Written:
         It is "" if no word that tells names apart is mistyped. Otherwise the caller
         must still ask whether that word is a word in its own right.
         """
+        from rapidfuzz.distance import OSA
+
         slip = None
         for written, known in self._alignments(name):
             differing = [(a, b) for a, b in zip(written, known, strict=True) if a != b]
