@@ -8,6 +8,8 @@ _FLAGS = {
         "--replace drops what a named batch gave before: give a --name"
     ),
     "as llm= or --llm": "with --llm",
+    "kind='entity' or 'relation'": "--kind entity or --kind relation",
+    "leave strict off": "leave --strict off",
     "`database`": "--database",
     "name_property": "--name-property",
     "id_property": "--id-property",

@@ -39,6 +39,13 @@ def commit_lines(commit: Commit, is_dry_run: bool = False) -> Iterator[str]:
         "Ignored columns": report.ignored_columns,
     }
     yield from (f"  {title}: {', '.join(names)}" for title, names in lists.items() if names)
+    yield from (f"  Close to a known name: {found}" for found in report.suggestions)
+    if report.more_suggestions:
+        yield f"  Further close names: {report.more_suggestions:,}"
+    if report.unexamined:
+        yield f"  New names not compared with known ones, as --strict would: {report.unexamined:,}"
+    if report.moved:
+        yield f"  Slots moved: {report.moved:,}"
     if report.hidden:
         yield f"  Slots where an edit hides what was loaded: {report.hidden:,}"
     yield from (f"  An edit hides a changed fact: {edit}" for edit in report.hiding)
@@ -194,6 +201,10 @@ def _summary(commit: Commit, changes: bool) -> str:
     """A declaration touches no facts, so its counts would read as if nothing had happened."""
     if commit.kind == "relation":
         return "declared" if changes else "already so declared"
+    if commit.kind in ("alias", "rename"):
+        return "names changed" if changes else "already so named"
+    if commit.kind == "unify" and not changes:
+        return "already one"
     if commit.kind == "merge" and not changes:
         return "already merged"
     return commit.report.counts()

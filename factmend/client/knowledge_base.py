@@ -8,6 +8,7 @@ from factmend.client.checking import Checking
 from factmend.client.detector import train_detector
 from factmend.client.exporting import Exporting
 from factmend.client.handle import Connection
+from factmend.client.naming import Naming
 from factmend.client.progress import terminal_progress
 from factmend.client.reading import Reading
 from factmend.client.upkeep import Upkeep
@@ -72,7 +73,7 @@ def connect(
     return KnowledgeBase(Connection(answerer), history, is_owner=True)
 
 
-class KnowledgeBase(Reading, Writing, Versions, Checking, Upkeep, Exporting):
+class KnowledgeBase(Reading, Writing, Naming, Versions, Checking, Upkeep, Exporting):
     """Made by `connect`. Threads may share one. Each call reads one version: the newest."""
 
     def train(

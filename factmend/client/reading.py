@@ -8,7 +8,7 @@ from factmend.engine.answer import Answer
 from factmend.errors import FactmendError
 from factmend.graph.facts import Fact
 from factmend.graph.lookup import Lookup, look_up
-from factmend.graph.records import ENTITY, RELATION, Entity, Relation
+from factmend.graph.records import RELATION, Entity, Relation
 from factmend.graph.view import View
 
 
@@ -34,10 +34,9 @@ class Reading(Handle):
             relation = arguments.text(relation, "relation")
         view, relations = self._ready(name, relation)
         if isinstance(subject, Entity):
-            # As this version has it, which may be under another label.
-            subjects = [e for e in view.read([ENTITY + name]).values() if isinstance(e, Entity)]
+            subjects = list(filter(None, [view.present(subject)]))
         else:
-            subjects = view.entities_named([name])[name] if name else []
+            subjects = view.entities_meant(name) if name else []
         if relation is None:
             facts = [fact for entity in subjects for fact in view.facts(entity)]
             return sorted(facts, key=lambda fact: (fact.subject.id, fact.relation.label))
@@ -67,6 +66,6 @@ class Reading(Handle):
 
 def _meant(view: View, relation: str | Relation | None) -> list[Relation]:
     if isinstance(relation, Relation):
-        known = view.snapshot.relations().get(RELATION + relation.id)
+        known = view.snapshot.relations().get(RELATION + relation.id) or view.present(relation)
         return [known] if known else []
     return [] if relation is None else view.relations_named(relation)

@@ -43,10 +43,11 @@ def test_the_package_exports_only_its_interface():
         *("Status", "connect"),
     ]
     assert [name for name in dir(factmend.KnowledgeBase) if name[0] != "_"] == [
-        *("add_checks", "apply", "ask", "ask_many", "at", "branch", "branches", "check", "checks"),
+        *("add_checks", "alias", "apply", "ask", "ask_many", "at", "branch", "branches", "check"),
+        "checks",
         *("close", "copy", "delete_branch", "delete_tag", "diff", "edit", "facts", "get", "head"),
-        *("history", "load", "log", "merge", "relation", "remove_checks", "revert", "tag", "tags"),
-        *("train", "train_detector", "verify"),
+        *("history", "load", "log", "merge", "relation", "remove_checks", "rename", "revert", "tag"),
+        *("tags", "train", "train_detector", "unify", "verify"),
     ]
 
 
