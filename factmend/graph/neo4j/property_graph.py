@@ -110,7 +110,7 @@ class PropertyGraph(Server):
     def neighbours(self, elements: Collection[str], longest: int) -> dict[str, list[str]]:
         """For each node, how the texts begin of some of the nodes that it points to."""
         found = self.read(_NEIGHBOURS, elements=list(elements), longest=longest)
-        return {element: texts for element, texts in found}
+        return dict(map(tuple, found))
 
     def _streamed(self, cypher: str, take: Callable[[Iterable[Any]], T], **values: Any) -> T:
         """The driver reads a record from the socket only when it is asked for the next."""

@@ -23,14 +23,14 @@ Neighbours = Callable[[Collection[str], int], Mapping[str, Collection[str]]]
 
 
 def keyed(nodes: Iterable[Node], earlier: Snapshot) -> Iterator[Item]:
-    """Each node as its key, its place in the server's order, its element id, name and facts."""
+    """Each node as its key, its place in the server's order, element id, name, label and facts."""
     for page in pages(nodes, _PAGE):
         known = _entities(earlier, [node.keys[0] for node in page if node.keys[1:]])
         others = [key for node in page if node.keys[0] not in known for key in node.keys[1:]]
         known |= _entities(earlier, others)
-        for element, name, keys, facts in page:
+        for element, name, label, keys, facts in page:
             key = next((key for key in keys if key in known), keys[0])
-            yield key, len(element), element, name, facts
+            yield key, len(element), element, name, label, facts
 
 
 def identified(
@@ -42,7 +42,7 @@ def identified(
     for key, group in groupby(nodes, itemgetter(0)):
         first = list(islice(group, MAX_MATCHED + 1))
         if len(first) > MAX_MATCHED:
-            yield from ((_id(key, at), node) for at, node in enumerate(chain(first, group)))  # noqa: B031
+            yield from ((_id(key, at), node) for at, node in enumerate(chain(first, group)))
             continue
         page[key] = first
         if (size := size + len(first)) >= _PAGE:
@@ -78,7 +78,7 @@ def _matched(
             marks = [
                 {text[:MARK_LENGTH] for text in (name, *(value.label for _, value in facts))}
                 | set(near.get(element, ()))
-                for _, _, element, name, facts in group
+                for _, _, element, name, _, facts in group
             ]
             places = _places(marks, [held[entity.id] for entity in before[key]])
         yield from ((_id(key, at), node) for at, node in zip(places, group, strict=True))

@@ -26,6 +26,7 @@ class Node(NamedTuple):
 
     element: str
     name: str
+    label: str
     keys: list[str]
     facts: list[tuple[str, Literal]]
 
@@ -88,7 +89,7 @@ class NodeReader:
             said = sorted((relation, value.label) for relation, value in facts)
             digest = blake2b(ascii(said).encode(), digest_size=6).hexdigest()
             name, ids = f"{label} {digest}", [f"{each}:{digest}" for each in shape.labels]
-        return Node(element, name, ids, facts)
+        return Node(element, name, label, ids, facts)
 
     def _shape_of(self, labels: tuple[str, ...], keys: tuple[str, ...]) -> _Shape:
         self.keys.update(keys)

@@ -1,6 +1,7 @@
 """A property graph as rows. Nodes and relationships are sorted on disk, and joined from there."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Collection, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from difflib import get_close_matches
@@ -10,7 +11,7 @@ from urllib.parse import quote, urlsplit
 
 from factmend.errors import InputError
 from factmend.graph.neo4j.property_graph import PropertyGraph
-from factmend.graph.rows import AnyRow, EntityRow, IgnoredColumn, Name, Notice, Row
+from factmend.graph.rows import AnyRow, EntityRow, IgnoredColumn, Name, Notice, RelationRow, Row
 from factmend.graph.snapshot import Snapshot
 from factmend.graph.spool import BLOCK, Item, Spool, pages
 from factmend.loaders.format import ReadOptions
@@ -22,6 +23,7 @@ from factmend.loaders.text import MAX_TEXT, quoted
 _DEFAULT_PORT = 7687
 _LISTED = 20
 _EXAMPLES = 3
+_VAGUE = re.compile(r"(is )?(((located|situated|based|lies) )?(in|at|within)|part of|belongs to)")
 
 
 def rows(url: str, options: ReadOptions, earlier: Snapshot) -> Generator[AnyRow, None, None]:
@@ -57,17 +59,20 @@ def rows(url: str, options: ReadOptions, earlier: Snapshot) -> Generator[AnyRow,
 
         ends, shared = sorted_on_disk(()), list[str]()
         for page in pages(identified(nodes, earlier, graph.neighbours), nodes.page_size(BLOCK)):
-            ends.extend((element, label, id) for id, (_, _, element, label, _) in page)
-            for id, (key, _, _, label, facts) in page:
+            ends.extend((element, text, id, label) for id, (_, _, element, text, label, _) in page)
+            for id, (key, _, _, text, _, facts) in page:
                 if id != key and len(shared) < _EXAMPLES:
                     shared.append(id)
-                yield EntityRow(name := Name(label, id), file=place)
+                yield EntityRow(name := Name(text, id), file=place)
                 for relation, value in facts:
                     yield Row(name, Name(relation), value, file=place)
         nodes.close()
         by_end = sorted_on_disk((*link[1:], *start) for link, start in _joined(links, ends))
-        for (_, relation, *start), end in _joined(by_end, ends):
+        leads_to = defaultdict[str, set[str]](set)
+        for (_, relation, *start, _), (*end, label) in _joined(by_end, ends):
+            leads_to[relation].add(label)
             yield Row(Name(*start), Name(relation), Name(*end), file=place)
+        yield from _aliases(leads_to, {*leads_to, *map(words, reader.keys)}, place)
         yield from map(IgnoredColumn, sorted(ignored))
         yield from (Notice(f"{place}: {text}") for text in _notices(reader, shared))
 
@@ -109,7 +114,7 @@ def _links(records: Iterable[Any], ignored: set[str]) -> Iterator[Item]:
 
 
 def _joined(links: Iterable[Item], nodes: Iterable[Item]) -> Iterator[tuple[Item, Item]]:
-    """Each link with the label and id of the node that it begins with. Both are sorted by that.
+    """Each link with the name, id and label of the node that it begins with. Both are sorted by that.
 
     A link to a node that was not read is left out.
     """
@@ -120,6 +125,15 @@ def _joined(links: Iterable[Item], nodes: Iterable[Item]) -> Iterator[tuple[Item
             node = next(later, None)
         if node and node[0] == link[0]:
             yield link, node[1:]
+
+
+def _aliases(leads_to: dict[str, set[str]], taken: set[str], place: str) -> Iterator[AnyRow]:
+    """No one asks what a city is "located in". They ask for its country."""
+    for relation, labels in sorted(leads_to.items()):
+        alias = words(min(labels))
+        if len(labels) == 1 and _VAGUE.fullmatch(relation) and alias not in {*taken, "node", ""}:
+            taken.add(alias)
+            yield RelationRow(Name(relation), (alias,), file=place)
 
 
 def _notices(reader: NodeReader, shared: list[str]) -> Iterator[str]:
