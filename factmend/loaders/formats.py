@@ -4,28 +4,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from factmend.graph.rows import AnyRow, Notice
-from factmend.loaders import rdf, table
+from factmend.loaders import rdf, sentences, table
 from factmend.loaders.encoding import UnknownFormat
-from factmend.loaders.format import BinaryFormat, Format, ReadOptions
+from factmend.loaders.format import Format, ReadOptions
 from factmend.loaders.jsonfile import looks_like_json, read_json
 from factmend.loaders.textfile import TextFile, explained
 from factmend.loaders.unpacking import inner_suffix
 
-try:
-    from factmend.loaders.sentences import FORMATS as _SENTENCES
-except ImportError:
-    _SENTENCES = ()
-
-BINARY_FORMATS: tuple[BinaryFormat, ...] = getattr(table, "BINARY_FORMATS", ())
 _STRUCTURED = (
     *rdf.FORMATS,
     Format((".json", ".jsonl", ".ndjson"), looks_like_json, read_json),
     *table.FORMATS,
 )
 # Where the suffix does not decide, the first that fits is taken.
-FORMATS = (*_STRUCTURED, *_SENTENCES)
+FORMATS = (*_STRUCTURED, *sentences.FORMATS)
 SUFFIXES = frozenset(
-    suffix for formats in (FORMATS, BINARY_FORMATS) for f in formats for suffix in f.suffixes
+    suffix for formats in (FORMATS, table.BINARY_FORMATS) for f in formats for suffix in f.suffixes
 )
 KNOWN = (
     "a table (CSV, TSV, xlsx or Parquet) with the columns subject, relation and object, JSON, "
@@ -46,7 +40,7 @@ def file_rows(
     """
     with explained(name), path.open("rb") as stream:
         head = stream.read(_BINARY_HEAD)
-    for binary in BINARY_FORMATS:
+    for binary in table.BINARY_FORMATS:
         if binary.fits(head):
             return binary.read(path, name, edits, options)
     file = TextFile.at(path, name)
@@ -75,7 +69,7 @@ def _format_of(file: TextFile, options: ReadOptions, must_fit: bool) -> Format:
         plain = plain or [*table.FORMATS]
     else:
         # Most lines could be sentences, so a suffix that names only other formats rules them out.
-        candidates += [format for format in _SENTENCES if suffix in format.suffixes or not named]
+        candidates += [last for last in sentences.FORMATS if suffix in last.suffixes or not named]
     for format in candidates:
         if format.fits(head):
             return format

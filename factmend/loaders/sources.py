@@ -19,7 +19,7 @@ Rows = Generator[AnyRow, None, None]
 _STANDARD_INPUT = ("-", "/dev/stdin")
 _DESCRIPTOR = re.compile(r"/(dev|proc/self)/fd/[0-9]+")
 # In a folder these may be notes as well as data, so their content decides.
-_VAGUE_SUFFIXES = ("", ".txt", ".xml")
+_VAGUE_SUFFIXES = ("", ".txt", ".md", ".xml")
 _SKIPPED_SHOWN = 10
 
 
