@@ -90,18 +90,13 @@ def _edits(before: tuple[Fact, ...], after: tuple[Fact, ...]) -> list[Edit]:
 
 def _edit_rows(edits: list[Edit], old: View, new: View, described: _Described) -> Iterator[AnyRow]:
     named = {_key(one): one for _, fact in edits for one in _named_in(fact)}
-    known, current = old.read(named), new.read(named)
     # A new id would go to what has only its label, unless the batch names both.
-    bare = old.read([_derived_key(one) for key, one in named.items() if key not in known])
-    namesakes = (one for one in bare.values() if isinstance(one, Named) and not one.other_ids)
-    yield from _Described().rows(namesakes, bare_too=True)
+    namesakes = old.read(sorted(set(map(_derived_key, named.values())) - named.keys()))
+    yield from _Described().rows(_only_named(namesakes.values()), bare_too=True)
+    current = new.read(named)
     for op, fact in edits:
-        keys = map(_key, _named_in(fact))
-        yield from described.rows(
-            one
-            for key in keys
-            if isinstance(one := current.get(key), Named) and _is_news(known.get(key), one)
-        )
+        # Even if it is no news: the old version's export lacks what no fact named.
+        yield from described.rows(_only_named(map(current.get, map(_key, _named_in(fact)))))
         yield _row(op, fact)
 
 
@@ -114,7 +109,7 @@ def _redefinition(before: State | None, after: State, described: _Described) -> 
                 f"{before.label!r} ({before.id}) was renamed or split, which edits cannot do: "
                 "do that apart, or export the whole version."
             )
-        if before.label != after.label or _is_news(before, after):
+        if before.label != after.label or _description(before) != _description(after):
             yield from described.rows([after], bare_too=True)
     elif isinstance(after, Relation):
         yield from described.rows([after])
@@ -145,8 +140,8 @@ def _description(named: Named) -> tuple[object, ...]:
     return (named.aliases,)
 
 
-def _is_news(before: State | None, after: Named) -> bool:
-    return not isinstance(before, Named) or _description(before) != _description(after)
+def _only_named(states: Iterable[State | None]) -> Iterator[Named]:
+    return (state for state in states if isinstance(state, Named))
 
 
 def _derived_key(named: Named) -> str:

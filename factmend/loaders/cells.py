@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from factmend.graph.rows import Name
-from factmend.graph.values import Kind, Literal, as_date, as_literal
+from factmend.graph.values import Kind, Literal, as_date, as_literal, as_number
 from factmend.loaders.dates import FIRST_WORD, spelled_date
 from factmend.loaders.numerals import spelled_number
 from factmend.loaders.readings import Doubt, Spelled
@@ -69,10 +69,12 @@ def declared(text: str, kind: Kind) -> Name | Literal | None:
 
 @lru_cache(maxsize=1 << 15)
 def _guessed(typed: str) -> Literal | None:
-    plain = as_literal(typed)
-    if plain and "." not in typed and "00:00" not in typed:
+    if plain := as_number(typed):
+        if "." not in typed:
+            return plain
+        if typed[-4:-3] != ".":
+            return Spelled(Kind.NUMBER, typed, Doubt.DECIMAL, {".": plain})
+    elif "00:00" not in typed and (plain := as_literal(typed)):
         return plain
-    if plain and plain.kind is Kind.NUMBER and typed[-4:-3] != ".":
-        return Spelled(Kind.NUMBER, typed, Doubt.DECIMAL, {".": plain})
     text = typed if typed.isascii() else typed.translate(_PLAIN_MARKS)
     return spelled_number(text, typed) or spelled_date(text, typed) or as_literal(text)

@@ -1,8 +1,6 @@
 """The columns of a table, and how the cells of one row become a fact or an edit."""
 
-import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 from factmend.errors import InputError
 from factmend.graph.rows import Name, Op, Row
@@ -29,19 +27,11 @@ ESCAPED = "escaped_cells"
 COLUMNS = (*OF_A_FACT, *DETAILS, ESCAPED)
 MAX_COLUMNS = 1_000
 
-_BY_LETTERS = {column.replace("_", ""): column for column in COLUMNS}
-_SPACING = re.compile(r"[\s_\-\ufeff\u200b]+")
 _OPS = {op.value: op for op in Op}
 _KINDS = {kind.value: kind for kind in Kind}
 # A named tuple's own constructor runs in Python, which shows when there are millions of rows.
 _new = tuple.__new__
 _FACT = len(OF_A_FACT)
-
-
-@lru_cache(maxsize=MAX_COLUMNS)
-def column_named(heading: str) -> str | None:
-    """The column that a heading or key stands for, whatever its case and spacing."""
-    return _BY_LETTERS.get(_SPACING.sub("", heading).lower())
 
 
 def plain_row(subject: str, relation: str, text: str, file: str, line: int) -> Row | None:

@@ -22,7 +22,6 @@ Topic = tuple[Doubt, str | None]
 
 _new = tuple.__new__
 _words = lru_cache(maxsize=4096)(relation_words)
-_OR_DECLARE = "if it is a name, give it the object_type entity"
 
 
 class _Witness(NamedTuple):
@@ -45,6 +44,9 @@ def with_spelling_notice(
         if type(row) is Row:
             if type(row[2]) is not Spelled and type(row[4]) is not Spelled:
                 yield row
+                continue
+            if known := conventions.as_known(row):
+                yield known
                 continue
         elif type(row) is not Detailed:
             yield row
@@ -83,10 +85,20 @@ class _Conventions:
         self._given: dict[Doubt, str] = {doubt: way for doubt, way in given.items() if way}
         self._has_options = has_options
         self._shown: defaultdict[Topic, dict[str, _Witness]] = defaultdict(dict)
+        self._known: set[tuple[Name, str]] = set()
         self._needed: dict[Topic, _Witness] = {}
         # For each thing that the user should know, the first cell's words and how many there are.
         self._told: dict[object, tuple[str, str, int]] = {}
         self.waiting: set[Topic] = set()
+
+    def as_known(self, row: Row) -> Row | None:
+        """A short cut for an object that shows what its relation has shown, as most decimals do."""
+        cell = row[2]
+        if type(cell) is Spelled and row[4] is None and len(cell.readings) == 1:
+            ((way, meaning),) = cell.readings.items()
+            if (row[1], way) in self._known:
+                return _new(Row, (row[0], row[1], meaning) + row[3:])  # noqa: RUF005 (it is faster)
+        return None
 
     def note(self, row: Row) -> None:
         for cell in (row.object, row.old_object):
@@ -99,6 +111,8 @@ class _Conventions:
                 self._needed[topic] = _Witness(cell, row.file, row.line)
             else:
                 (way,) = cell.readings
+                if self._given.get(cell.doubt, way) == way:
+                    self._known.add((row.relation, way))
                 if way in self._shown[topic]:
                     continue
                 self._shown[topic][way] = witness = _Witness(cell, row.file, row.line)
@@ -146,7 +160,8 @@ class _Conventions:
             return meaning
         if not readings:
             cause = f"{quoted(cell.label)} does not say its century; write the year's four digits"
-            raise self._refusal(row.file, row.line, cause, or_declare=True)
+            or_declare = ", or give a name the object_type entity" * self._has_options
+            raise InputError(row.file, row.line, f"{cause}{or_declare}.")
         way = self._given.get(doubt) or next(iter(self._shown[_topic(cell, row)]), "")
         return readings[way] if way else self._by_the_file(cell, row)
 
@@ -158,8 +173,8 @@ class _Conventions:
         way = next(iter(ways), cell.usual)
         if not way:
             settle = f"no other row settles it, so give {_option(cell)}, or " * self._has_options
-            cause = f"{_either(cell)}; {settle}write it as one of those"
-            raise self._refusal(row.file, row.line, cause)
+            cause = f"{_either(cell)}; {settle}write it as one of those."
+            raise InputError(row.file, row.line, cause)
         meaning = cell.readings[way]
         if way == cell.usual and (ways or cell.is_declared):
             return meaning
@@ -186,12 +201,8 @@ class _Conventions:
         cell = cast(Spelled, needy.cell)
         witnesses = " and ".join(_told(witness, cell.doubt, way) for way, witness in ways.items())
         option = f"give {_option(cell)}, or " * or_option
-        cause = f"{_either(cell)}, and {witnesses} disagree; {option}spell them all one way"
-        return self._refusal(needy.file, needy.line, cause)
-
-    def _refusal(self, file: str, line: int, cause: str, *, or_declare: bool = False) -> InputError:
-        is_offered = or_declare and self._has_options
-        return InputError(file, line, f"{cause}, or {_OR_DECLARE}." if is_offered else f"{cause}.")
+        cause = f"{_either(cell)}, and {witnesses} disagree; {option}spell them all one way."
+        return InputError(needy.file, needy.line, cause)
 
 
 def _topic(cell: Spelled, row: Row) -> Topic:

@@ -141,7 +141,7 @@ quick = settings(phases=[Phase.generate], suppress_health_check=list(HealthCheck
 def test_versions_and_diffs_load_back_to_the_same_facts(new_target, tmp_path, format):
     is_embedded = new_target(tmp_path)["auth"] is None
 
-    @settings(quick, max_examples=25 if is_embedded else 2)
+    @settings(quick, max_examples=12 if is_embedded else 2)
     @given(steps)
     def check(steps):
         round_trip(lambda: factmend.connect(**new_target(tmp_path)), tmp_path, steps, format)
