@@ -56,6 +56,7 @@ class Batch:
         self.relations = Mentions()
         self.declarations: list[tuple[Mention, RelationRow]] = []
         self.added_to: set[int] = set()
+        self.labels_ids = False
         self.size = 0
         # How many rows had been read as each section of the entities' names ended.
         self.section_ends: list[int] = []
@@ -102,6 +103,7 @@ class Batch:
                 )
                 yield (s, r, size, cell, None, None, source, note, file, line)
             elif isinstance(row, EntityRow):
+                self.labels_ids |= bool(row.name.id)
                 entities.note_aliases(row.name, row.aliases, row.file, row.line)
             elif isinstance(row, RelationRow):
                 mention = self.relations.note_aliases(row.name, row.aliases, row.file, row.line)

@@ -29,6 +29,7 @@ from factmend.graph.records import (
 )
 from factmend.graph.rows import Op
 from factmend.graph.slot_rows import by_slot, loaded_kinds, written_by
+from factmend.graph.spare_labels import SpareLabels
 from factmend.graph.spool import Item, Spool, pages
 from factmend.graph.stale import note_stale_edits
 from factmend.graph.store import PAGE
@@ -69,14 +70,17 @@ class Changes:
             entities = stack.enter_context(closing(matched_entities(batch, view, suggester.note)))
             self._entities = entities
             is_sole = sole_claims(claims(batch.relations, batch, view), relation_words)
+            spare = SpareLabels(batch, view, self._relations, entities)
+            spare.lend()
             self._relations.match(mentions, is_sole, edits=self._options.edits)
             suggester.suggest(self._relations.unknown, (id for m in mentions for id in m.ids))
+            spare.pass_on(is_sole)
             self._declare_relations()
             earlier = written_by(self._options.name, view) if self._options.replace else ()
             to_drop = ((key, 0) for key in earlier)
             with closing(Spool(chain(self._keyed_rows(), to_drop), sort=True)) as rows:
                 self._infer_relations(rows)
-                yield from pages(self._name_changes(), entities.page_size)
+                yield from pages(self._name_changes(spare), entities.page_size)
                 yield from self._slot_changes(rows)
 
     def _known_relations(self) -> list[Relation]:
@@ -142,12 +146,12 @@ class Changes:
                 self._relations.put(replace(relation, many=many))
                 self._report.inferred[relation.label] = "many" if many else "one"
 
-    def _name_changes(self) -> Iterator[Change]:
-        for change in self._relations.changes():
-            if change.before is None:
+    def _name_changes(self, spare: SpareLabels) -> Iterator[Change]:
+        for change in spare.relation_changes(self._used):
+            if change.before is None and change.key[0] == RELATION:
                 self._report.new_relations.append(str(change.after))
             yield change
-        for change in self._entities.changes():
+        for change in spare.entity_changes():
             self._report.new_entities += change.before is None
             yield change
 

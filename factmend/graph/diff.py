@@ -6,7 +6,7 @@ from itertools import chain, groupby
 
 from factmend.graph.differences import Diff, Difference, Redefinition, details
 from factmend.graph.facts import Fact
-from factmend.graph.records import SLOT, Entity, Slot, State
+from factmend.graph.records import SLOT, Entity, Label, Slot, State
 from factmend.graph.spool import Spool, pages
 from factmend.graph.store import PAGE
 from factmend.graph.view import View
@@ -47,7 +47,7 @@ def _redefinition(before: State | None, after: State | None) -> Redefinition | N
     assert not isinstance(after, Slot)
     was, now = details(before), details(after)
     # An entity that has only a name shows in the facts that brought it.
-    is_plain = isinstance(before or after, Entity) and len(was) + len(now) == 1
+    is_plain = isinstance(before or after, Entity | Label) and len(was) + len(now) == 1
     return None if was == now or is_plain else Redefinition(before, after)
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from factmend.graph.facts import Fact
-from factmend.graph.records import Check, Entity, Relation
+from factmend.graph.records import Check, Entity, Label, Relation
 
-Definition = Check | Entity | Relation
+Definition = Check | Entity | Label | Relation
 # What a change does to a check itself.
 CheckState = Literal["kept", "added", "removed", "altered"]
 

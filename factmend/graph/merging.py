@@ -14,6 +14,7 @@ from factmend.graph.diff import distinct
 from factmend.graph.records import (
     CHECK,
     EMPTY_SLOT,
+    LABEL,
     SLOT,
     Change,
     Entity,
@@ -234,7 +235,7 @@ def _is_taken_away(change: Change) -> bool:
     key, ours, result = change
     if isinstance(ours, Relation) and isinstance(result, Relation):
         return ours.many is not None and result.many is None
-    return key[0] != CHECK and ours is not None and result is None
+    return key[0] not in (CHECK, LABEL) and ours is not None and result is None
 
 
 def _slot(state: State | None) -> Slot:

@@ -86,8 +86,9 @@ def is_derived(id: str) -> bool:
 
 def label_from_id(id: str) -> str:
     """A stand-in label for something that was given only an id: the last part of an IRI."""
-    if "://" not in id and not id.startswith("urn:"):
+    has_path = "://" in id or id.startswith("relative:/")
+    if not has_path and not id.startswith("urn:"):
         return id
-    last = re.split(r"[/#]" if "://" in id else ":", id.rstrip("/#:"))[-1]
+    last = re.split(r"[/#]" if has_path else ":", id.rstrip("/#:"))[-1]
     words = unquote(last).replace("_", " ").strip()
     return words if words and words.isprintable() else id

@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from json.encoder import encode_basestring as _quoted
 from typing import NamedTuple
 
-from factmend.graph.names import squeezed, unqualified
+from factmend.graph.names import relation_words, squeezed, unqualified
 from factmend.graph.rows import Op
 from factmend.graph.values import Kind, Literal
 
-CHECK, ENTITY, RELATION, SLOT = "c", "e", "r", "s"
+CHECK, ENTITY, LABEL, RELATION, SLOT = "c", "e", "l", "r", "s"
 SEPARATOR = "\x1f"
 EDITED = "edited"
 # How the terms of names begin.
@@ -87,6 +87,11 @@ class Relation(Named):
     statement: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Label(Named):
+    """The names of a relation that no row has used yet. The first that does makes the relation."""
+
+
 # A load makes a claim and a slot for every fact, and frozen ones take four times as long to make.
 # Neither is ever changed.
 @dataclass(slots=True, order=True, unsafe_hash=True)
@@ -141,7 +146,7 @@ class Check:
         return self.question
 
 
-State = Check | Entity | Relation | Slot
+State = Check | Entity | Label | Relation | Slot
 EMPTY_SLOT = Slot()
 
 
@@ -189,6 +194,10 @@ def id_term(id: str) -> str:
     return "i" + id
 
 
+def label_term(label: str) -> str:
+    return LABEL + relation_words(label)
+
+
 def holder_term(relation_id: str, value: str = "") -> str:
     """Lists the slots that name a value. With none, it is how all terms of the relation begin."""
     if not value:
@@ -218,6 +227,8 @@ def _terms(key: str, state: State | None) -> set[str]:
         if state.aliases or state.other_ids or state.label.endswith(")"):
             terms.update(map(name_term, (*state.aliases, unqualified(state.label))))
             terms.update(map(id_term, state.other_ids))
+    elif isinstance(state, Label):
+        terms.add(label_term(state.label))
     return terms
 
 
@@ -267,5 +278,5 @@ def decode(key: str, text: str) -> State | None:
     if key[0] == CHECK:
         return Check(stored[0], tuple(stored[1]))
     label, aliases, other_ids, *rest = stored
-    kind = Entity if key[0] == ENTITY else Relation
+    kind = Entity if key[0] == ENTITY else Label if key[0] == LABEL else Relation
     return kind(key[1:], label, tuple(aliases), tuple(other_ids), *rest)

@@ -9,6 +9,7 @@ from factmend.graph.commits import Commit, Lanes, Tally
 from factmend.graph.records import (
     CHECK,
     ENTITY,
+    LABEL,
     RELATION,
     SEPARATOR,
     SLOT,
@@ -32,7 +33,7 @@ UNREADABLE = (ArithmeticError, AttributeError, LookupError, RecursionError, Type
 COMMITS_IN_A_PAGE = 100
 
 _SHOWN_LENGTH = 80
-_KINDS = {CHECK: "check", ENTITY: "entity", RELATION: "relation", SLOT: "slot"}
+_KINDS = {CHECK: "check", ENTITY: "entity", LABEL: "label", RELATION: "relation", SLOT: "slot"}
 _STORED_OPS = (Op.ADD, Op.RETRACT)
 
 Records = dict[str, State | None]

@@ -1,0 +1,113 @@
+from itertools import permutations
+
+import pytest
+
+import factmend
+from factmend.graph import mentions
+
+E = "http://e.org/"
+LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
+FILES = {
+    "facts.nt": f"<{E}n1> <{E}p1> <{E}n2> .\n",
+    "labels.nt": f'<{E}n1> {LABEL} "Norland" .\n<{E}p1> {LABEL} "leader" .\n',
+    "aliases.csv": f"id,alias\n{E}p1,boss\n",
+    "q.nt": "<{0}entity/Q1> <{0}prop/direct/P1> <{0}entity/Q2> .\n".format(
+        "http://www.wikidata.org/"
+    ),
+    "property_labels.tsv": "node1\tnode2\nP1\t'leader'@en\nP2\t'capital'@en\nP3\t'port'@en\n",
+    "property_aliases.tsv": "node1\tnode2\nP1\t'boss'@en\nP2\t'seat'@en\n",
+}
+UNDECLARED, PROPERTIES = list(FILES)[:3], list(FILES)[3:]
+
+
+@pytest.fixture
+def kb(target):
+    with factmend.connect(**target) as kb:
+        yield kb
+
+
+@pytest.fixture
+def load(kb, tmp_path):
+    def load(name, into=kb):
+        (tmp_path / name).write_text(FILES[name])
+        return into.load(tmp_path / name)
+
+    return load
+
+
+def relations(kb):
+    return [(relation.id, *relation.names) for relation in kb._view().relations()]
+
+
+@pytest.mark.parametrize("order", list(permutations(UNDECLARED)), ids=" ".join)
+def test_labels_that_do_not_say_what_they_name_reach_a_relation_in_any_order(kb, load, order):
+    for name in order:
+        load(name)
+    assert [str(fact.object) for fact in kb.get("Norland", "boss")] == ["n2"]
+    assert relations(kb) == [(f"{E}p1", "leader", "boss")]
+    assert not kb._view().candidates(["leader", f"{E}p1"])
+    assert not any(map(load, order))
+    assert kb.verify()
+
+
+@pytest.mark.parametrize("held", [600, mentions.HELD_BYTES])
+def test_one_batch_may_hold_both(kb, tmp_path, monkeypatch, held):
+    monkeypatch.setattr(mentions, "HELD_BYTES", held)
+    (folder := tmp_path / "export").mkdir()
+    for name in UNDECLARED:
+        (folder / name).write_text(FILES[name])
+    assert kb.load(folder).report.new_entities == 2
+    assert relations(kb) == [(f"{E}p1", "leader", "boss")]
+
+
+@pytest.mark.parametrize("order", list(permutations(PROPERTIES)), ids=" ".join)
+def test_properties_that_no_fact_uses_are_no_relations(kb, load, order):
+    reports = [load(name).report for name in order]
+    assert relations(kb) == [("P1", "leader", "boss")]
+    assert sum(len(report.new_relations) for report in reports) == 1
+    assert not any(map(load, order))
+    assert kb.verify()
+
+
+def test_an_edit_by_label_makes_the_relation_and_a_revert_puts_it_back(kb, load):
+    for name in PROPERTIES[1:]:
+        load(name)
+    commit = kb.edit("Norland", "Capital", "Tide")
+    assert relations(kb) == [("P2", "capital", "seat")]
+    kb.revert(commit)
+    assert relations(kb) == []
+    kb.edit("Norland", "P2", "Quay")
+    assert [str(fact.object) for fact in kb.get("Norland", "seat")] == ["Quay"]
+
+
+def test_an_edit_between_the_labels_and_the_facts_outranks_the_facts(kb, load):
+    load("labels.nt")
+    kb.edit("Norland", "leader", "Ada Quill")
+    load("facts.nt")
+    assert [str(fact.object) for fact in kb.get("Norland")] == ["Ada Quill"]
+
+
+@pytest.mark.parametrize("id", ["x", "7"])
+def test_an_entity_that_facts_use_keeps_its_label_to_itself(kb, id):
+    kb.load([{"subject": "Norland", "subject_id": id, "relation": "port", "object": "Tide"}])
+    kb.load([{"subject": "Tide", "relation_id": id, "object": "Quay"}])
+    assert (id, id) in relations(kb)
+    assert kb.get("Norland", "port")
+
+
+def test_labels_are_merged_and_reverted_like_anything_else(kb, load):
+    commit = load("property_labels.tsv")
+    load("property_aliases.tsv", kb.branch("draft"))
+    kb.edit("Norland", "port", "Tide")
+    kb.merge("draft")
+    load("q.nt")
+    assert ("P1", "leader", "boss") in relations(kb)
+    kb.revert(commit)
+    assert kb.get("Norland", "port")
+    assert kb.verify()
+
+
+def test_a_relative_iri_is_named_from_its_last_part(kb, tmp_path):
+    (tmp_path / "a.ttl").write_text("<#ada_quill> <leads> <../Norland> .")
+    kb.load(tmp_path / "a.ttl")
+    assert [str(fact.object) for fact in kb.get("Ada Quill", "leads")] == ["Norland"]
