@@ -72,7 +72,7 @@ def _respelt(prompt: str, subject: str) -> tuple[int, int] | None:
         text = prompt[span[0] : span[1]]
         alike = ratio(fold(text), wanted)
         is_part = text[0].isupper() and {*map(fold, _WORD.findall(text))} <= parts
-        if is_part and len(text) > 3:
+        if is_part and len(text) > 2 and text != "The":
             alike = max(alike, LEAST_LIKENESS + alike / 10)
         return alike, -len(text)
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import torch
@@ -22,6 +23,8 @@ from factmend.engine.plan import Item, Plan
 from factmend.engine.proposed import basis, basis_key
 from factmend.engine.schema import Schema
 from factmend.engine.start import Start
+from factmend.engine.worded.planner import WordedPlanner
+from factmend.engine.worded.wordings import Wordings
 from factmend.graph.records import RELATION
 from factmend.graph.spool import pages
 from factmend.graph.view import View
@@ -39,6 +42,7 @@ class _Prepared(NamedTuple):
     table: RelationTable
     routes: Routes
     spellings: Spellings
+    wordings: Wordings
 
 
 class EncoderPlanner:
@@ -49,6 +53,7 @@ class EncoderPlanner:
         self._network = network
         self._linker = linker
         self._features = Features(network.bert)
+        self._worded = WordedPlanner(network, self._features, linker)
         self._prepared: _Prepared | None = None
 
     def plan(self, items: Sequence[Item]) -> list[Plan]:
@@ -66,6 +71,12 @@ class EncoderPlanner:
     def _plan(self, items: list[Item]) -> list[Plan]:
         """For items whose views have the same basis and relations."""
         prepared = self._prepare(items[0].view)
+        if prepared.wordings:
+            usual = partial(self._by_schema, prepared)
+            return self._worded.plan(items, prepared.wordings, usual)
+        return self._by_schema(prepared, items)
+
+    def _by_schema(self, prepared: _Prepared, items: list[Item]) -> list[Plan]:
         readings = read(self._network, [item.question for item in items])
         pairs = [(reading, item.view) for reading, item in zip(readings, items, strict=True)]
         starts = [
@@ -110,6 +121,7 @@ class EncoderPlanner:
         if not held or held.key is not basis_key(view) or held.schema.relations != relations:
             schema = Schema(basis(view), relations)
             table = RelationTable(self._network, schema, self._features)
-            held = _Prepared(basis_key(view), schema, table, Routes(schema), Spellings(relations))
+            words = Spellings(relations), Wordings(relations)
+            held = _Prepared(basis_key(view), schema, table, Routes(schema), *words)
         self._prepared = held
         return held

@@ -1,0 +1,1 @@
+"""Stand-ins for CounterFact, KnowEdit and ZsRE, in their shapes."""

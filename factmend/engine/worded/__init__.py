@@ -1,0 +1,1 @@
+"""Planning for relations that are known only by how someone worded them."""
