@@ -55,7 +55,9 @@ def unseen(wordings: dict[str, list[str]], folder: Path) -> dict[str, list[str]]
 
     def is_new(text: str) -> bool:
         as_code = text.lower().rstrip(".").replace("{s}", "{}").replace("{o}", "").strip()
-        return _frame(text.replace("{s}", "{}").replace("{o}", "")) not in seen and as_code not in code
+        return (
+            _frame(text.replace("{s}", "{}").replace("{o}", "")) not in seen and as_code not in code
+        )
 
     return {id: list(filter(is_new, texts)) for id, texts in wordings.items()}
 

@@ -86,7 +86,9 @@ def _main_verb(tokens: Tokens) -> int:
         earlier = find(tokens[: joint - 1], lambda t: is_past(t.word) or is_present(t.word), 1)
         if earlier:
             return earlier
-    opens_phrase = tokens[first].word in BE and word_at(tokens, first + 1) in DETERMINERS | RELATIVES
+    opens_phrase = (
+        tokens[first].word in BE and word_at(tokens, first + 1) in DETERMINERS | RELATIVES
+    )
     is_described = word_at(tokens, 0) in DETERMINERS and word_at(tokens, 1) and not opens_phrase
     is_joined = any(t.word in grammar.JOINING | {",", ";"} for t in tokens[first : finite[-1]])
     return finite[-1] if (is_within or is_described) and not is_joined else first
@@ -136,7 +138,7 @@ def _uncapitalised(left: Tokens) -> Tokens:
     link = find(left, lambda token: not token.is_content, 1)
     if not link or left[0].word or left[0].is_whole or not left[0].text.istitle():
         return left
-    is_common = link > 1 or re.fullmatch(r".{3,}(ship|ing)", left[0].text)
+    is_common = link > 1 or re.fullmatch(r".{3,}(ship|ing|[^nrtia]ment)", left[0].text)
     is_linked = left[link].word in ("of", "for", "in", "on", "at") and has_name(left[link:])
     return [word("the"), word(left[0].text.lower()), *left[1:]] if is_common and is_linked else left
 
@@ -153,11 +155,17 @@ def _check_predicate(right: Tokens) -> None:
     """A second clause has its own verb, after a joining word that follows the first's value."""
     for at, token in enumerate(right):
         is_joint = token.word in grammar.JOINING | {",", ";", "who", "which"} and token.word != "&"
-        if is_joint and (has_name(right[:at]) or token.word == ";" or at > 3):
-            rest = right[at + 1 :]
-            has_verb = any(grammar.is_verb(t.word) and t.word not in grammar.PARTICLES for t in rest[:-1])
-            if (has_verb and (has_name(right[:at]) or not has_name(rest) or token.word in grammar.JOINING)) or token.word == ";":
-                raise Unreadable(_TWO_FACTS)
+        rest = right[at + 1 :]
+        if not is_joint or not (
+            token.word == ";" or any(grammar.is_verb(t.word) for t in rest[:-1])
+        ):
+            continue
+        # A name may have a comma, and "the town in which A lies" has no value before its clause.
+        is_relative = any(t.word in RELATIVES for t in right[: at + 1])
+        if token.word == "," and is_relative and not word_at(rest, 0):
+            continue
+        if has_name(right[:at]) or token.word == ";" or (at > 3 and not is_relative):
+            raise Unreadable(_TWO_FACTS)
 
 
 def _verb_end(right: Tokens) -> int:
@@ -263,7 +271,9 @@ def _predication(left: Tokens, right: Tokens, frame: Frame) -> Statement:
     before, value, after = right[:start], right[start:stop], right[stop:]
     ours = described(left) if left[0].word in DETERMINERS or not _is_noun_of(left) else None
     if noun := _own_noun(before, after, is_owned):
-        return of_description(Description([], left, [_OWN, *noun]), [word("is")], value, frame.topic)
+        return of_description(
+            Description([], left, [_OWN, *noun]), [word("is")], value, frame.topic
+        )
     if has_name(after):
         raise Unreadable(_TWO_FACTS)
     if not (ours or is_plain_name(left)):

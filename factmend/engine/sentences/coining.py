@@ -13,6 +13,7 @@ from factmend.graph.rows import Op
 
 # With fewer statements than this, two values in a slot are more likely a slip than a pattern.
 ENOUGH_TO_TELL = 4
+MAX_ALIASES = 20
 
 # An amount, a common noun, or a word shaped like an adjective or a doctrine.
 _QUALITY = re.compile(r"[\W\da-z][^A-Z]*|\w+(ish|ese|an|ic|ch|ism|ity)")
@@ -63,7 +64,9 @@ def _shared(group: list[tuple[Statement, Sense]]) -> list[tuple[Coined, bool]]:
     ]
     counts = Counter(said.label for said in fitting)
     best = max(fitting, key=lambda s: (s.form is Form.NOUN, counts[s.label], len(s.label)))
-    aliases = tuple(label for label in counts if normalise(label) != normalise(best.label))
+    # With its wordings as aliases, a question in other words is compared with each of them.
+    names = dict.fromkeys([*counts, *(said.template for said in fitting)])
+    aliases = tuple(n for n in names if normalise(n) != normalise(best.label))[:MAX_ALIASES]
     is_verb = all(said.form is Form.VERB for said, _ in group)
     is_pattern = len(pairs) >= ENOUGH_TO_TELL and surplus[is_turned] > surplus[not is_turned]
     is_listed = surplus[is_turned] > 0 and (is_verb or (is_pattern and best.form is not Form.NOUN))

@@ -109,9 +109,14 @@ def _refuse_what_is_no_statement(tokens: Tokens) -> None:
         raise Unreadable("it is no sentence")
     first = "" if tokens[0].is_whole else tokens[0].text.lower()
     second = tokens[1].word
-    is_inverted = first in BE | DO | {"has", "have"} and not any(t.word in FINITE for t in tokens[1:])
+    is_inverted = first in BE | DO | {"has", "have"} and not any(
+        t.word in FINITE for t in tokens[1:]
+    )
     # "When it comes to ...," leads in, and "What's New" may be a title.
-    is_led_in = any(token.word == "," for token in tokens) or (second, word_at(tokens, 2)) == ("'s", "")
+    is_led_in = any(token.word == "," for token in tokens) or (second, word_at(tokens, 2)) == (
+        "'s",
+        "",
+    )
     is_asking = first in RELATIVES | {"how", "why"} and second and not is_led_in
     if is_inverted or is_asking or (tokens[-1].text.endswith("?") and not tokens[-1].is_whole):
         raise Unreadable("it is a question; state the answer")

@@ -98,7 +98,7 @@ _BASES = {form: forms[0] for forms in _FORMS for form in forms[1:]}
 _PARTICIPLES = {form: forms[-1] for forms in _FORMS for form in forms}
 _NOUN_IN_S = re.compile(r".*(ss|us|is|ics|series|species)|news|.{1,3}(?<!has)(?<!ies)")
 _NOUN_IN_LY = _words("family assembly supply ally italy rally monopoly anomaly rockabilly july")
-_ADJECTIVE = re.compile(r".{3,}(ous|ful|ble|ary|ern|ic|ical|ient|ive)")
+_ADJECTIVE = re.compile(r".{3,}(ous|ful|ble|ary|ern|ic|ical|ient)")
 _DOER = re.compile(r".{3,}(er|or)s?")
 
 
@@ -127,8 +127,6 @@ def is_adjective(word: str) -> bool:
 
 def is_doer(noun: str) -> bool:
     return bool(_DOER.fullmatch(noun))
-
-
 
 
 @lru_cache(maxsize=10_000)

@@ -76,7 +76,9 @@ def value_in(tokens: Tokens, is_owned: bool = False) -> Span | None:
     if re.search(r"\d", tokens[end - 1].text) or tokens[first].text.islower():
         # An amount takes all its units: "600 requests per minute".
         units = find(tokens, lambda t: t.word in _ENDS_A_NAME | {"of"} or is_adverb(t.word), end)
-        if article not in INDEFINITE and not any(t.word in PREPOSITIONS - {"per"} for t in tokens[end:units]):
+        if article not in INDEFINITE and not any(
+            t.word in PREPOSITIONS - {"per"} for t in tokens[end:units]
+        ):
             return start, units or len(tokens)
     tail = _nouns_end(tokens, end)
     last = word_at(tokens, tail - 1)
@@ -102,7 +104,7 @@ def described(tokens: Tokens) -> Description | None:
             return inner._replace(after=inner.after + rest)
         return Description([], owner, rest)
     opening = tokens[0].text.lower() if tokens and not tokens[0].is_whole else ""
-    if opening in ("where", "what") and len(tokens) > 2:
+    if opening in ("where", "what") and len(tokens) > 2 and tokens[1].word != "'s":
         return _in_clause(tokens, 1)
     head = int(word_at(tokens, 0) in ARTICLES)
     if not _is_common(tokens, head):
@@ -201,6 +203,7 @@ def _name_start(tokens: Tokens, first: int, is_owned: bool) -> int:
     is_alone = first == 1 or word_at(tokens, first - 2) in PREPOSITIONS | DETERMINERS
     is_numbered = tokens[first].text[0].isdigit() and word_at(tokens, first - 2) in PREPOSITIONS
     is_modifier = is_alone and not is_owned and grammar.is_adjective(before)
+    is_numbered &= not before.endswith("ing")
     belongs = before in grammar.PARTICLES or is_modifier or is_numbered
     return first - (belongs and not is_past(before) and not is_adverb(before))
 

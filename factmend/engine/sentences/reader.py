@@ -163,10 +163,18 @@ class _Reader:
             return said, found[0]
         if said.form is Form.VERB and grammar.is_form_of(said.label, grammar.LEAVING):
             if not (link := self._link(said.subject, said.value)):
-                raise Unreadable("it does not say which fact has ended; state that with 'no longer'")
+                raise Unreadable(
+                    "it does not say which fact has ended; state that with 'no longer'"
+                )
             return replace(said, op=Op.RETRACT), link
-        is_move = said.old and grammar.is_form_of(said.label.split()[0], grammar.CHANGES)
-        return said, self._link(said.subject, said.old) if is_move and said.old else None
+        verb = said.label.split()[0]
+        if verb != "is" and not grammar.is_form_of(verb, grammar.CHANGES | {"join"}):
+            return said, None
+        # Such a verb names no relation, but the old value may, or the noun of "the Tide team".
+        link = self._link(said.subject, said.old) if said.old else None
+        kinds = self._view.relations_named(said.value.kind) if said.value.kind else []
+        is_bare = said.template.startswith("{} ") and len(said.label.split()) < 3
+        return said, link or (Match(kinds[0]) if len(kinds) == 1 and is_bare else None)
 
     def _link(self, one: Phrase, other: Phrase) -> Match | None:
         """The relation that joins two things, if just one does."""
@@ -194,11 +202,12 @@ class _Reader:
         except ModelError as error:
             self._reading.notices.append(f"Relations were matched only by their words. {error}")
             return {}
-        found = {
-            at: match
-            for at, match in zip(asked, guesses, strict=True)
-            if match and self._can_hold(asked[at], match)
+        near = {
+            at: guess
+            for at, guess in zip(asked, guesses, strict=True)
+            if guess and self._can_hold(asked[at], guess.match)
         }
+        found = {at: match for at, (match, is_sure) in near.items() if is_sure}
         chosen: defaultdict[str, list[Match | None]] = defaultdict(list)
         for at, statement in asked.items():
             chosen[statement.template].append(found.get(at))
@@ -211,10 +220,13 @@ class _Reader:
                     found[at] = pick
                 else:
                     found.pop(at, None)
-        self._reading.notices += dict.fromkeys(
-            f"{asked[at].label!r} was taken to mean the relation {match.relation.label!r}."
-            for at, match in found.items()
-        )
+        for at in sorted({*near, *found}):
+            ours, theirs = asked[at].label, (found.get(at) or near[at].match).relation.label
+            self._reading.notices.append(
+                f"{ours!r} was taken to mean the relation {theirs!r}."
+                if at in found
+                else f"{ours!r} was not taken to mean the relation {theirs!r}; if it does, say that."
+            )
         return found
 
     def _can_hold(self, said: Statement, match: Match) -> bool:

@@ -66,7 +66,7 @@ class Wordings:
         for relation in relations:
             for name in {*map(relation_words, relation.names), normalise(relation.statement)}:
                 self._named.setdefault(name, []).append(relation)
-            for name in relation.names:
+            for name in (name for name in relation.names if "{}" not in name):
                 sense = sense_of(name)
                 self._sensed.setdefault(sense.roots, []).append((sense, relation))
                 self._initialled.setdefault(initials(name), []).append(relation)

@@ -83,7 +83,7 @@ def tokenise(sentence: str) -> Tokens:
     for at, token in enumerate(tokens):
         if _is_title(tokens, at):
             tokens[at] = token._replace(word=token.text.lower())
-        elif token.word == "do" and not (word_at(tokens, at - 1) or word_at(tokens, at + 1)):
+        elif token.word == "do" and at and not (word_at(tokens, at - 1) or word_at(tokens, at + 1)):
             tokens[at] = Token(token.text)
     return tokens
 
