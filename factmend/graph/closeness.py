@@ -3,7 +3,8 @@
 `variants` says where to look in the name index, and `difference` judges what is found there.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from itertools import permutations
 from string import ascii_lowercase
 
@@ -16,6 +17,7 @@ LONGEST_VARIED = 200
 LONGEST_ACRONYM = 6
 _MOST_PERMUTED = 4
 
+_PREFIXED = re.compile(r".*[:/#]")
 _SMALL_WORDS = frozenset({"the", "and", "of", "for"})
 _TITLES = ("dr", "mr", "mrs", "ms", "prof", "sir")
 _LEGAL_FORMS = (
@@ -55,6 +57,22 @@ def difference(new: str, known: str) -> str | None:
     if stands_for(new, known) or stands_for(known, new):
         return "an acronym"
     return None if Written(new).slip_from(known) is None else "a slip"
+
+
+def id_variants(text: str, namespaces: Iterable[str] = ()) -> list[str]:
+    """The ids that were perhaps meant: in another case, or with another prefix or none."""
+    if " " in text:
+        return []
+    whole = text.removeprefix("<").removesuffix(">")
+    end = whole[len(namespace(whole)) :]
+    found = {whole, end, whole.upper(), whole.lower(), *(start + end for start in namespaces)}
+    return sorted(found - {text, ""})
+
+
+def namespace(id: str) -> str:
+    """Of an IRI, or of a prefixed name such as wd:Q42."""
+    found = _PREFIXED.match(id) if ":" in id else None
+    return found[0] if found else ""
 
 
 def is_acronym(name: str) -> bool:

@@ -43,6 +43,8 @@ class Meanings:
         self._read_names = read_names
         self._warn = warn
         self._held_by: dict[str, set[str]] = {}
+        # A file of numeric ids would otherwise have a warning for each row.
+        self._told: set[str] = set()
 
     def retracted(self, key: str, claimed: set[str], row: Item) -> str:
         possible = meanings(row[2], claimed)
@@ -66,7 +68,12 @@ class Meanings:
         if (relation_id := key.partition(SEPARATOR)[2]) not in self._held_by:
             self._held_by[relation_id] = self._kinds(relation_id)
         if self._held_by[relation_id] == {ENTITY}:
-            return self._check_one(entities, row)
+            value = self._check_one(entities, row)
+            if relation_id not in self._told:
+                self._told.add(relation_id)
+                cause = f"takes {label} as the entity {value[1:]}, as its relation holds entities"
+                self._warn(key, row, cause)
+            return value
         if any(value[0] == ENTITY for value in claimed):
             advice = "if the entity of that name is meant, give its id as object_id"
             self._warn(key, row, f"takes {label} as a value; {advice}")

@@ -4,16 +4,17 @@ Close entities are looked up in the name index under each variant of a new name,
 of the batch, not of the graph.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from factmend.errors import FactmendError
 from factmend.graph.batch import Batch
-from factmend.graph.closeness import difference, is_acronym, variants
+from factmend.graph.closeness import difference, id_variants, is_acronym, namespace, variants
 from factmend.graph.commits import MAX_SUGGESTIONS, Suggestion
 from factmend.graph.mentions import Mention
-from factmend.graph.names import derived_id, fold, label_from_id
+from factmend.graph.names import derived_id, fold, is_derived, label_from_id
 from factmend.graph.records import (
     ENTITY,
     NAMED,
@@ -22,13 +23,14 @@ from factmend.graph.records import (
     holder_term,
     name_term,
     slot_key,
+    slot_parts,
 )
 from factmend.graph.spool import Spool, pages
 from factmend.graph.view import View
 from factmend.graph.wordings import Wordings
 
 # How many new entities, and as many new relations, are examined unless the batch is strict.
-EXAMINED_IN_EDITS = 1000
+EXAMINED_IN_EDITS = 500
 EXAMINED_IN_A_LOAD = 100
 # What an acronym stands for cannot be looked up. It is sought in all of a graph with so few
 # entities, and otherwise in so many slots of each of the batch's first relations.
@@ -38,6 +40,7 @@ SAMPLED_RELATIONS = 10
 
 _NAMES_IN_A_PAGE = 50
 _FOR_ONE_NAME = 3
+_WITNESSES = 4
 _IN_A_REFUSAL = 20
 
 
@@ -60,8 +63,6 @@ class Suggester:
         self._entities = Spool()
         self._noted = 0
         self._relation_ids: list[str] = []
-        self._few: list[Entity] | None = None
-        self._is_counted = False
 
     def note(self, entities: Sequence[Mention]) -> None:
         taken = self._to_examine(entities, self._noted)
@@ -74,7 +75,9 @@ class Suggester:
         if new := self._to_examine(relations, 0):
             wordings = Wordings(self._view.relations())
             for name in new:
-                self._add("relation", name, wordings.close_to(name.label))
+                ids = id_variants(name.id or name.label)
+                by_id = [(r, "its id") for r in self._view.relation_candidates(ids) if r.id in ids]
+                self._add("relation", name, [*by_id, *wordings.close_to(name.label)])
         for page in pages(map(_New._make, self._entities), _NAMES_IN_A_PAGE):
             self._examine(page)
         self._report.suggestions.sort(key=lambda found: (found.file, found.line))
@@ -98,12 +101,12 @@ class Suggester:
             new: {name_term(new.label)} if new.id else {NAMED + v for v in variants(new.label)}
             for new in page
         }
-        ids = {new: _ids_like(new) for new in page}
+        ids = {new: id_variants(new.id or new.label, self._namespaces) for new in page}
         view = self._view.uncached()
         found = view.indexed(set().union(*terms.values()))
         by_id = view.read([ENTITY + id for some in ids.values() for id in some])
         for new in page:
-            close = [(by_id[k], "an id's case") for id in ids[new] if (k := ENTITY + id) in by_id]
+            close = [(by_id[k], "its id") for id in ids[new] if (k := ENTITY + id) in by_id]
             near = [entity for term in terms[new] & found.keys() for entity in found[term]]
             if is_acronym(new.label) and not new.id:
                 near += self._spelled_out(new.label)
@@ -116,7 +119,7 @@ class Suggester:
     def _spelled_out(self, acronym: str) -> list[Entity]:
         """Entities among which the acronym's full name may be."""
         initial = fold(acronym)[0]
-        if (entities := self._few_entities()) is None:
+        if (entities := self._few_entities) is None:
             # Values are listed by id, and a derived id begins as its name does.
             starts = ("", ENTITY + derived_id(initial))
             terms = [holder_term(id) + start for id in self._relation_ids for start in starts]
@@ -126,13 +129,22 @@ class Suggester:
             entities = [part for part in parts if isinstance(part, Entity)]
         return [e for e in entities if any(fold(name)[:1] == initial for name in e.names)]
 
+    @cached_property
     def _few_entities(self) -> list[Entity] | None:
-        if not self._is_counted:
-            self._is_counted = True
-            listed = (key for page in self._view.snapshot.keys(ENTITY) for key in page)
-            if len(keys := list(islice(listed, FEW_ENTITIES + 1))) <= FEW_ENTITIES:
-                self._few = [e for e in self._view.read(keys).values() if isinstance(e, Entity)]
-        return self._few
+        """All of them, or None if there are more than a few."""
+        listed = (key for page in self._view.snapshot.keys(ENTITY) for key in page)
+        if len(keys := list(islice(listed, FEW_ENTITIES + 1))) > FEW_ENTITIES:
+            return None
+        return [e for e in self._view.read(keys).values() if isinstance(e, Entity)]
+
+    @cached_property
+    def _namespaces(self) -> set[str]:
+        """Where relations have IRIs, how the ids begin of some things that they relate."""
+        ids = [id for id in self._relation_ids if namespace(id) and not is_derived(id)]
+        listed = self._view.snapshot.fetch((), list(map(holder_term, ids)), _WITNESSES)
+        slots = self._view.read_slots([key for keys in listed.values() for key in keys if key])
+        keys = {k for key, slot in slots.items() for k in (slot_parts(key)[0], *slot.entities())}
+        return {namespace(key[1:]) for key in keys if not is_derived(key[1:])}
 
     def _is_far_fetched(self, new: _New, known: Entity) -> bool:
         """Two letters are the initials of very many names, so they need a relation in common."""
@@ -165,11 +177,6 @@ class Suggester:
                 ]
             )
         )
-
-
-def _ids_like(new: _New) -> Collection[str]:
-    written = new.id or new.label
-    return sorted({written.upper(), written.lower()} - {written}) if " " not in written else ()
 
 
 def _distinct(close: Iterable[tuple[Named, str]]) -> Iterator[tuple[Named, str]]:

@@ -2,6 +2,8 @@ def test_a_close_name_is_printed_with_its_suggestion_and_unify_mends_it(cli):
     edit = ("edit", "Norlnad", "head of government", "Ada Quill")
     (found,) = cli(*edit, "--dry-run", "--json").json["report"]["suggestions"]
     assert (found["name"], found["known"]) == ("Norlnad", "Norland")
+    refused = cli(*edit, "--strict")
+    assert (refused.status, "leave --strict off" in refused.err) == (1, True)
     assert "'Norlnad' is new; did you mean 'Norland'" in cli(*edit).out
     assert "Slots moved: 1" in cli("unify", "Norlnad", "Norland").out
     assert "Ada Quill" in cli("get", "Norland", "head of government").out

@@ -60,7 +60,8 @@ def test_a_load_may_bring_the_bare_name_of_a_qualified_one(kb):
 def test_a_number_is_the_entity_of_that_name_where_the_relation_holds_entities(kb):
     kb.load([("1984", "genre", "Dystopia"), ("Ann", "likes", "Emma"), ("Ann", "born", 1970)])
     kb.load([{"subject": "Cy", "subject_id": "1042", "relation": "boss", "object": "Ann"}])
-    kb.apply([("Bo", "likes", "1984"), ("Bo", "born", "1984"), ("Bo", "boss", "1042")])
+    rows = [("Bo", "likes", "1984"), ("Bo", "born", "1984"), ("Bo", "boss", "1042")]
+    assert "(Bo, boss) takes 1042 as the entity 1042" in kb.apply(rows).report.warnings[0]
     kb.apply([("Bo", "code", "1984"), ("Ann", "likes", "1985")])
     found = {(str(f.subject), str(f.relation)): f.object for f in kb.facts()}
     assert (found["Bo", "likes"].kind, str(found["Bo", "boss"])) == (Kind.ENTITY, "Cy")

@@ -6,9 +6,7 @@ import sys
 import pytest
 
 from factmend import FactmendError
-from factmend.graph.batch import Options
 from factmend.graph.commits import Suggestion
-from factmend.loaders import read_records
 from tests.graph.marks import sqlite_only
 
 CLOSE = {
@@ -83,10 +81,6 @@ def listed(kinds):
     return {(new, known, how) for how, pairs in kinds.items() for new, known in pairs.items()}
 
 
-def strictly(kb, rows, *, edits=True):
-    return kb._history.commit(read_records(rows, edits=edits), Options(edits, strict=True))
-
-
 def test_each_kind_of_close_name_gets_its_suggestion_and_other_names_none(kb):
     pairs = [*((new, known) for new, known, _ in listed(CLOSE)), *APART.items()]
     kb.load([(known, "rank", 1) for _, known in pairs])
@@ -115,9 +109,9 @@ def test_a_strict_batch_is_refused_whole_and_names_every_close_name(kb):
     head = kb.load([("France", "capital", "Paris"), ("France", "population", 1)]).id
     rows = [("Peru", "capital", "Lima"), ("Frnace", "capital", "Lyon"), ("Peru", "populaton", 2)]
     with pytest.raises(FactmendError, match=r"line 2: .*'Frnace'.*'France'.*\n.*line 3: .*'popul"):
-        strictly(kb, rows)
+        kb.apply(rows, strict=True)
     assert kb.head == head
-    assert strictly(kb, rows[:1]).report.new_entities == 2
+    assert kb.apply(rows[:1], strict=True).report.new_entities == 2
 
 
 @sqlite_only
@@ -143,9 +137,20 @@ def test_a_new_id_is_questioned_in_an_edit_and_not_in_a_load(kb):
     rows = [row("France", "Q142"), row("", "fr"), row("Frnace", "Q9")]
     assert told(kb.apply(rows, dry_run=True).report) == {
         ("France", "France", "the same name"),
-        ("fr", "France", "an id's case"),
+        ("fr", "France", "its id"),
     }
     assert told(kb.load(rows).report) == set()
+
+
+@sqlite_only
+@pytest.mark.parametrize("name", ["e7", "ex:e7", "<http://example.org/e7>"])
+def test_an_id_with_another_prefix_or_none_gets_its_suggestion(kb, name):
+    ids = {"subject_id": "http://example.org/e7", "relation_id": "http://example.org/p/rank"}
+    kb.load([{"subject": "Ada", "object": 1, **ids}, {**ids, "relation_id": "P9", "object": 2}])
+    assert told(kb.apply([(name, "rank", 2), ("Ada", "wdt:P9", 3)]).report) == {
+        (name, "Ada", "its id"),
+        ("wdt:P9", "P9", "its id"),
+    }
 
 
 @sqlite_only
@@ -179,7 +184,7 @@ def test_a_large_batch_counts_what_it_did_not_examine_and_a_strict_one_examines_
     report = kb.load(rows, dry_run=True).report
     assert (report.suggestions, report.unexamined) == ([], 16)
     with pytest.raises(FactmendError, match="line 21"):
-        strictly(kb, rows, edits=False)
+        kb.load(rows, strict=True)
 
 
 def test_a_suggestion_loads_no_model_and_no_vector_index(tmp_path):
