@@ -10,7 +10,9 @@ from typing import NamedTuple
 from factmend.loaders.textfile import explained
 
 # What is kept beside data and is not data: hidden files, Office's locks, and words about it.
-_BESIDE_DATA = re.compile(r"\.|~\$|(?i:read_?me|licen[cs]e|changelog|copying)(\.[\w.]+)?\Z")
+_BESIDE_DATA = re.compile(
+    r"\.|~\$|.*\.md\Z|(read_?me|licen[cs]e|changelog|copying)(\.[\w.]+)?\Z", re.IGNORECASE
+)
 
 
 class Entry(NamedTuple):

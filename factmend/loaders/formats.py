@@ -36,7 +36,7 @@ def file_rows(
 ) -> Iterator[AnyRow]:
     """Choose the format at once, and read as rows are asked for.
 
-    With `must_fit`, the suffix alone is no reason to try a format.
+    With `must_fit`, the suffix alone is no reason to try a format, and sentences need theirs.
     """
     with explained(name), path.open("rb") as stream:
         head = stream.read(_BINARY_HEAD)
@@ -69,7 +69,8 @@ def _format_of(file: TextFile, options: ReadOptions, must_fit: bool) -> Format:
         plain = plain or [*table.FORMATS]
     else:
         # Most lines could be sentences, so a suffix that names only other formats rules them out.
-        candidates += [last for last in sentences.FORMATS if suffix in last.suffixes or not named]
+        is_open = not (named or must_fit)
+        candidates += [last for last in sentences.FORMATS if is_open or suffix in last.suffixes]
     for format in candidates:
         if format.fits(head):
             return format

@@ -19,8 +19,9 @@ Rows = Generator[AnyRow, None, None]
 _STANDARD_INPUT = ("-", "/dev/stdin")
 _DESCRIPTOR = re.compile(r"/(dev|proc/self)/fd/[0-9]+")
 # In a folder these may be notes as well as data, so their content decides.
-_VAGUE_SUFFIXES = ("", ".txt", ".md", ".xml")
+_VAGUE_SUFFIXES = ("", ".txt", ".xml")
 _SKIPPED_SHOWN = 10
+_OF_GRAPHS = ("labels", "types", "name_property", "id_property")
 
 
 def read(path: str | os.PathLike[str], *, edits: bool, options: ReadOptions | None = None) -> Rows:
@@ -29,7 +30,10 @@ def read(path: str | os.PathLike[str], *, edits: bool, options: ReadOptions | No
     A file that is missing or of no known format is refused at once, and a bad row when it is met.
     Temporary copies go when the rows end, or are closed.
     """
-    rows = _rows(path, edits, options or {})
+    options = options or {}
+    if of_graphs := [name for name in _OF_GRAPHS if name in options]:
+        raise InputError("", 0, f"{of_graphs[0]} is only for a Neo4j URL; leave it out.")
+    rows = _rows(path, edits, options)
     next(rows)
     return rows
 

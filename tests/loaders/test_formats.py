@@ -1,3 +1,5 @@
+import gzip
+import io
 import os
 import subprocess
 import sys
@@ -8,6 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from benchmarks.fuzz_seeds import seeds
 from factmend.errors import InputError
 from factmend.graph.rows import AnyRow
 from factmend.loaders import read
@@ -106,3 +109,28 @@ def test_a_damaged_file_gives_rows_or_an_input_error(load, suffix, at, cut, put)
         assert error.file.endswith(f"a.{suffix}")
     else:
         assert all(isinstance(row, AnyRow) for row in rows)
+
+
+@pytest.mark.parametrize(
+    "seed", [seed for seed in seeds() if seed.call in ("load", "apply")], ids=lambda seed: seed.name
+)
+def test_every_format_reads_alike_packed_piped_and_in_a_folder(save, monkeypatch, seed):
+    def rows(source):
+        found = read(source, edits=seed.call == "apply", options=seed.options)
+        return [row._replace(file="") for row in found if hasattr(row, "file")]
+
+    expected = rows(save(seed.content, f"data/{seed.name}"))
+    assert expected
+    assert rows(save("", "data/.keep").parent) == expected
+    packed = seed.content if seed.name.endswith(".gz") else gzip.compress(seed.content)
+    assert rows(save(packed, f"{seed.name}.gz")) == expected
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(seed.content)))
+    assert rows("-") == expected
+
+
+@pytest.mark.parametrize(("own", "usual"), [("facts.jsonld", "a.json"), ("labels.tsv", "a.csv")])
+def test_a_particular_kind_of_json_or_table_is_found_under_the_usual_suffix(load, own, usual):
+    content = next(seed.content for seed in seeds() if seed.name == own)
+    assert [row[:2] for row in load(content, usual) if hasattr(row, "file")] == [
+        row[:2] for row in load(content, own) if hasattr(row, "file")
+    ]

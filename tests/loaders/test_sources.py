@@ -112,7 +112,7 @@ def test_a_folder_gives_its_files_in_name_order(save, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "name", [".a.csv", ".git/a.csv", "~$a.xlsx", "README.txt", "readme", "a.csv.bak", "LICENSE"]
+    "name", [".a.csv", ".git/a.csv", "~$a.xlsx", "README.txt", "readme", "a.csv.bak", "a.md"]
 )
 def test_what_is_kept_beside_data_is_skipped_with_a_notice(save, name):
     save(f"{HEADER}Old,r,o", f"data/{name}")
@@ -125,7 +125,10 @@ def test_what_is_kept_beside_data_is_skipped_with_a_notice(save, name):
 def test_a_vague_suffix_is_skipped_where_the_content_is_no_format(save):
     for name, content in [("_SUCCESS", ""), ("tool", bytes(range(256))), ("pom.xml", "<a/>")]:
         save(content, f"data/{name}")
-    assert subjects(save(CSV, "data/readme_facts.csv").parent) == ["Ada"]
+    save("These files came from the old system.", "data/NOTES")
+    row, notice = read(save(CSV, "data/readme_facts.csv").parent, edits=False)
+    assert row.subject.label == "Ada"
+    assert "'_SUCCESS', 'NOTES', 'pom.xml', 'tool'" in notice.text
 
 
 def test_links_are_followed_but_nothing_is_read_twice(save):
@@ -145,6 +148,11 @@ def test_a_fault_in_a_folder_names_its_file(save):
     with pytest.raises(InputError) as caught:
         subjects(save(CSV, "data/a.csv").parent)
     assert (caught.value.file, caught.value.line) == (str(bad), 3)
+
+
+def test_a_choice_of_nodes_is_not_silently_dropped_for_a_file(save):
+    with pytest.raises(InputError, match="labels is only for a Neo4j URL"):
+        read(save(CSV), edits=False, options={"labels": ["Person"]})
 
 
 def test_a_folder_with_nothing_to_read_is_refused(save):

@@ -81,9 +81,8 @@ def _place(url: str, database: str) -> str:
     """The same by every scheme, and without what follows the port."""
     parts = urlsplit(url)
     host = parts.hostname or "localhost"
-    return (
-        f"neo4j://{f'[{host}]' if ':' in host else host}:{parts.port or _DEFAULT_PORT}/{database}"
-    )
+    host = f"[{host}]" if ":" in host else host
+    return f"neo4j://{host}:{parts.port or _DEFAULT_PORT}/{database}"
 
 
 def _batch_name(place: str, **selection: list[str]) -> str:
@@ -114,7 +113,7 @@ def _links(records: Iterable[Any], ignored: set[str]) -> Iterator[Item]:
 
 
 def _joined(links: Iterable[Item], nodes: Iterable[Item]) -> Iterator[tuple[Item, Item]]:
-    """Each link with the name, id and label of the node that it begins with. Both are sorted by that.
+    """Each link with the name, id and label of its first node, by which both are sorted.
 
     A link to a node that was not read is left out.
     """
