@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from factmend.graph.diff import distinct
 from factmend.graph.facts import Fact
-from factmend.graph.matching import uncached
 from factmend.graph.names import derived_id, normalise, relation_words
-from factmend.graph.records import ENTITY, RELATION, SLOT, Entity, Named, Relation, State
+from factmend.graph.records import ENTITY, RELATION, SLOT, Entity, Named, Relation, State, key_of
 from factmend.graph.rows import AnyRow, EntityRow, Name, Notice, Op, RelationRow, Row
 from factmend.graph.view import View
 
@@ -23,7 +22,7 @@ def version_rows(view: View) -> Iterator[AnyRow]:
     """
     described = _Described()
     for keys in distinct(view.snapshot.keys(SLOT)):
-        for facts in uncached(view).slots(keys).values():
+        for facts in view.uncached().slots(keys).values():
             for fact in facts:
                 yield from described.rows(_named_in(fact))
                 yield _row(None, fact)
@@ -40,7 +39,7 @@ def diff_rows(old: View, new: View) -> Iterator[AnyRow]:
     """
     described = _Described()
     for keys in distinct(_changed(old, new, SLOT)):
-        before, after = uncached(old), uncached(new)
+        before, after = old.uncached(), new.uncached()
         was, now = before.slots(keys), after.slots(keys)
         edits: list[Edit] = []
         for key in keys:
@@ -53,7 +52,7 @@ def diff_rows(old: View, new: View) -> Iterator[AnyRow]:
             edits += of_slot
         yield from _edit_rows(edits, before, after, described)
     for keys in distinct(_changed(old, new, ENTITY, RELATION)):
-        known, states = uncached(old).read(keys), uncached(new).read(keys)
+        known, states = old.uncached().read(keys), new.uncached().read(keys)
         for key, state in states.items():
             yield from _redefinition(known.get(key), state, described)
 
@@ -66,7 +65,7 @@ class _Described:
 
     def rows(self, named: Iterable[Named], *, bare_too: bool = False) -> Iterator[AnyRow]:
         for one in named:
-            if not (bare_too or any(_description(one))) or (key := _key(one)) in self._keys:
+            if not (bare_too or any(_description(one))) or (key := key_of(one)) in self._keys:
                 continue
             if len(self._keys) >= _REMEMBERED:
                 self._keys.clear()
@@ -89,14 +88,14 @@ def _edits(before: tuple[Fact, ...], after: tuple[Fact, ...]) -> list[Edit]:
 
 
 def _edit_rows(edits: list[Edit], old: View, new: View, described: _Described) -> Iterator[AnyRow]:
-    named = {_key(one): one for _, fact in edits for one in _named_in(fact)}
+    named = {key_of(one): one for _, fact in edits for one in _named_in(fact)}
     # A new id would go to what has only its label, unless the batch names both.
     namesakes = old.read(sorted(set(map(_derived_key, named.values())) - named.keys()))
     yield from _Described().rows(_only_named(namesakes.values()), bare_too=True)
     current = new.read(named)
     for op, fact in edits:
         # Even if it is no news: the old version's export lacks what no fact named.
-        yield from described.rows(_only_named(map(current.get, map(_key, _named_in(fact)))))
+        yield from described.rows(_only_named(map(current.get, map(key_of, _named_in(fact)))))
         yield _row(op, fact)
 
 
@@ -148,10 +147,6 @@ def _derived_key(named: Named) -> str:
     if isinstance(named, Relation):
         return RELATION + derived_id(relation_words(named.label))
     return ENTITY + derived_id(normalise(named.label))
-
-
-def _key(named: Named) -> str:
-    return (RELATION if isinstance(named, Relation) else ENTITY) + named.id
 
 
 def _name(named: Named) -> Name:

@@ -198,6 +198,16 @@ def test_a_diff_warns_of_a_rename(kb):
     assert "'Tide' (Q1) was renamed" in kb.export(io.StringIO(), since=old).warnings[0]
 
 
+def test_a_diff_carries_what_unifying_did_and_warns_of_its_undoing(kb, tmp_path):
+    old = kb.head
+    kb.unify("'Tis", "Zoë")
+    path = tmp_path / "diff.csv"
+    assert not kb.export(path, since=old).warnings
+    (redone := kb.branch("redone", old)).apply(path)
+    assert picture(redone) == picture(kb)
+    assert "or split" in kb.at(old).export(path, since=kb.head).warnings[0]
+
+
 def test_a_spreadsheet_gets_accents_and_no_formula(kb, fresh, tmp_path):
     kb.export(path := tmp_path / "facts.csv")
     assert path.read_bytes().startswith(b"\xef\xbb\xbfsubject,relation,object,")
