@@ -29,7 +29,7 @@ from factmend.loaders.wordings import is_question, label_of
 from factmend.retrieval.linker import NearLinker
 
 # A wrong answer is worse than none, so a question that must not be answered counts for more.
-WRONG_COUNTS = 1.0
+WRONG_COUNTS = 1.2
 SHRINKAGE = 2e-4
 # Most of the other questions are too easy to teach anything.
 OTHERS_KEPT = 0.3

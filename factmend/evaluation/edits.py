@@ -56,7 +56,7 @@ class Run:
 class Result:
     """A measure for which the file has no prompts has no score.
 
-    `left_out` counts the cases that were not scored, by cause. `misses` are the prompts that failed.
+    `left_out` counts the cases that were not scored, by cause. `misses` are the failed prompts.
     """
 
     cases: int
@@ -150,7 +150,8 @@ def _slot(case: Case) -> tuple[str, str]:
 
 def _ask(answerer: Answerer, view: View, texts: list[str]) -> dict[str, Answer]:
     distinct = list(dict.fromkeys(texts))
-    answers = answerer.answer(view, [Item(text, view) for text in distinct])
+    # On one line, as `ask` passes it on.
+    answers = answerer.answer(view, [Item(" ".join(text.split()), view) for text in distinct])
     return dict(zip(distinct, answers, strict=True))
 
 

@@ -36,16 +36,11 @@ _CHANGING = CHANGING - stems("associate acting")
 class Signs(NamedTuple):
     """Of a question and a slot. A fit is the matcher's logit for one text, read as a step."""
 
-    # The question's fit to the wording, and the wording's to the question, whole and by their steps.
+    # The question's fit to the wording and the wording's to it, whole and by their steps.
     fit: float
     fit_back: float
     steps_fit: float
     steps_fit_back: float
-    least_fit: float
-    # The cosine of their cores, and that these have the same words, or none in common.
-    core: float
-    same_words: float
-    no_words: float
     # How much better a relation fits that is known to be another, and that it is worded just so.
     outdone: float
     taken: float
@@ -53,8 +48,7 @@ class Signs(NamedTuple):
     longer: float
     stray_step: float
     repeats: float
-    # That it runs the other way: by the matcher, and by the grammar.
-    turned: float
+    # That it runs the other way.
     mirrored: float
     # Whether the value is the kind of thing asked for, and is nearer the question than the wording.
     kind: float
@@ -66,26 +60,21 @@ class Signs(NamedTuple):
 
 # From `python -m scripts.likeness`, on the development files.
 WEIGHTS = Signs(
-    0.359,
-    0.012,
-    0.087,
-    0.182,
-    0,
-    0,
-    1,
-    0,
-    -0.04,
-    -4,
-    -1.6,
-    -0.32,
-    -5,
-    -0.1,
-    -7,
-    5.1,
-    5.4,
-    -3,
-    -3,
-    0.8,
+    fit=0.295,
+    fit_back=0.104,
+    steps_fit=0.094,
+    steps_fit_back=0.155,
+    outdone=-0.051,
+    taken=-3.844,
+    longer=-2.152,
+    stray_step=-0.386,
+    repeats=-7.699,
+    mirrored=-8.304,
+    kind=5.764,
+    nearer=7.723,
+    time_clash=-2.995,
+    place_clash=-3.258,
+    always=1.134,
 )
 
 
@@ -95,7 +84,6 @@ class Fits(NamedTuple):
     question: Sense
     wordings: Sequence[Sense]
     each: list[list[float]]
-    turned: list[float]
 
     def total(self, at: int) -> float:
         return sum(self.each[at]) / 4
@@ -112,12 +100,9 @@ def fits(matcher: Matcher, question: Sense, wordings: Sequence[Sense]) -> Fits:
     theirs = Probe(*map(torch.stack, zip(*(sense.whole for sense in wordings), strict=True)))
     ours = Probe(*(part.expand(len(wordings), *part.shape) for part in question.whole))
     texts = torch.stack([sense.texts for sense in wordings])
-    there, turned = _fit(matcher, ours, texts)
-    back, _ = _fit(matcher, theirs, question.texts.expand_as(texts))
-    # A wording such as "{} works for" may itself be read as running against its own text.
-    turned = turned - _fit(matcher, theirs, texts)[1]
-    each = torch.stack([there, back], -1).flatten(1)
-    return Fits(question, wordings, each.tolist(), turned[:, 0].abs().tolist())
+    there = _fit(matcher, ours, texts)
+    back = _fit(matcher, theirs, question.texts.expand_as(texts))
+    return Fits(question, wordings, torch.stack([there, back], -1).flatten(1).tolist())
 
 
 def signs(matcher: Matcher, found: Fits, at: int, rivals: list[int], held: Held) -> Signs:
@@ -126,7 +111,7 @@ def signs(matcher: Matcher, found: Fits, at: int, rivals: list[int], held: Held)
     asked, said = question.wording, wording.wording
     stray = 0.0
     if (count := len(question.steps.absent)) > 1:
-        each = _fit(matcher, question.steps, wording.texts.expand(count, -1, -1, -1))[0].mean(1)
+        each = _fit(matcher, question.steps, wording.texts.expand(count, -1, -1, -1)).mean(1)
         stray = float(each.max() - each.min())
     ours, theirs = (Counter(stems_in_order(text)) for text in (asked, said))
     is_date = bool(_DATE.fullmatch(held.label))
@@ -134,16 +119,11 @@ def signs(matcher: Matcher, found: Fits, at: int, rivals: list[int], held: Held)
     wants = _wanted(asked)
     return Signs(
         *found.each[at],
-        least_fit=min(found.each[at]),
-        core=float(question.core @ wording.core),
-        same_words=ours.keys() - KINDS == theirs.keys() - KINDS,
-        no_words=KINDS.issuperset(ours.keys() & theirs.keys()) and bool(ours.keys() - KINDS),
         outdone=min(max(map(found.total, [at, *rivals])) - found.total(at), 10.0),
         taken=any(found.wordings[rival].wording == asked for rival in rivals),
         longer=max(0.0, wording.chance_of_one_step - question.chance_of_one_step),
         stray_step=stray,
         repeats=count > 1 and any(n > max(1, theirs[s]) for s, n in ours.items() if s not in KINDS),
-        turned=found.turned[at],
         mirrored=_is_mirrored(asked, said) or _is_mirrored(said, asked),
         kind=float(question.whole.kind @ held.vector),
         nearer=float((question.texts[0, 0] - wording.texts[0, 0]) @ held.vector),
@@ -168,19 +148,23 @@ def _wanted(wording: str) -> re.Pattern[str] | None:
     return next((kind for kind in (_AMOUNT, _TIME, _PERSON, _PLACE) if kind.search(wording)), None)
 
 
-def _fit(matcher: Matcher, steps: Probe, features: Tensor) -> tuple[Tensor, Tensor]:
+def _fit(matcher: Matcher, steps: Probe, features: Tensor) -> Tensor:
     """Of each step to its own row of texts, with nothing known of their relations' ends."""
     rows = features.shape[:2]
     texts = matcher.texts(features.flatten(0, 1))
     texts = type(texts)(*(part.unflatten(0, rows) for part in texts))
     holds = torch.zeros(rows, dtype=torch.long, device=features.device)
-    fit, backward = matcher.fit(steps, texts, holds, features.new_zeros(*rows, 2))
-    return fit - steps.absent[:, None], backward
+    fit, _ = matcher.fit(steps, texts, holds, features.new_zeros(*rows, 2))
+    return fit - steps.absent[:, None]
 
 
 def _is_mirrored(one: str, other: str) -> bool:
     """Whether they have one phrase, with the subject on opposite sides of it."""
     owner, owned = _OWNER.search(one), _OWNED.search(other)
-    if not owner or not owned or stems(one) & _MUTUAL:
+    if not owned or stems(one) & _MUTUAL:
         return False
-    return (owner[1] or owner[3], owner[2] or "of") == (owned[1] or owned[3], owned[2] or "of")
+    word, link = owned[1] or owned[3], owned[2] or "of"
+    # "{} is owned by" has its subject where "the owner of {}" has.
+    if link == "of" and (passive := _OWNED.search(one)) and passive[2] == "by":
+        return stems(passive[1]) == stems(word)
+    return owner is not None and (owner[1] or owner[3], owner[2] or "of") == (word, link)

@@ -16,7 +16,6 @@ from factmend.engine.encoder.step_reader import read_paths
 from factmend.engine.encoder.wording import step_words
 from factmend.engine.start import Span
 from factmend.graph.spool import pages
-from factmend.retrieval.words import KINDS, stem, words
 
 SENSES_KEPT = 10_000
 READ_AT_ONCE = 1024
@@ -34,15 +33,13 @@ class Sense(NamedTuple):
     """A wording read as a question, and as a relation's text.
 
     `steps` has a row for each step, and `whole` is all of them as one. `texts` are the encoder's
-    features of the wording and of the words that say its steps. `core` is the sentence vector of
-    the words that are left without grammar, "name", "city" and the like.
+    features of the wording and of the words that say its steps.
     """
 
     wording: str
     steps: Probe
     whole: Probe
     texts: Tensor
-    core: Tensor
     chance_of_one_step: float
 
 
@@ -69,20 +66,16 @@ class Senses:
         asked = [(reading, name, None) for reading, name in zip(readings, names, strict=True)]
         paths, probe = read_paths(self._network, asked)
         texts = [
-            (
-                plain_text(text),
-                " ".join(step_words(r, step) for step in path.steps) or _ANYONE,
-                " ".join(w for w in words(text) if stem(w) not in {"", *KINDS}) or plain_text(text),
-            )
+            (plain_text(text), " ".join(step_words(r, step) for step in path.steps) or _ANYONE)
             for text, r, path in zip(wordings, readings, paths, strict=True)
         ]
-        features = self._features.of(text for three in texts for text in three)
+        features = self._features.of(text for pair in texts for text in pair)
         senses = []
-        for wording, path, (*pair, core) in zip(wordings, paths, texts, strict=True):
+        for wording, path, pair in zip(wordings, paths, texts, strict=True):
             steps = Probe(*(part[path.row : path.row + len(path.steps)].clone() for part in probe))
             one = path.chance * {1: 1.0, 2: path.shorter}.get(len(path.steps), 0.0)
             both = torch.stack([features[text] for text in pair])
-            senses.append(Sense(wording, steps, _as_one(steps), both, features[core][0], one))
+            senses.append(Sense(wording, steps, _as_one(steps), both, one))
         return senses
 
 

@@ -1,5 +1,6 @@
 """The subject of a question, where that has worded relations, and the question's own wording."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +14,8 @@ from factmend.graph.lookup import relations_of
 from factmend.graph.records import Entity
 from factmend.graph.view import View
 from factmend.retrieval.linker import NearLinker, link_by_name
+
+_INITIALS = re.compile(r"\b[A-Z]{3,5}\b")
 
 
 class Subject(NamedTuple):
@@ -58,11 +61,12 @@ def find_subjects(
         if not is_listed(reading.question, [starts[0].span])
     ]
     held = holdings([(view, start.entities) for _, _, view, start in found], wordings)
-    return {
-        at: Subject(start.span.text, start.entities, own, _wording(sentence, start.span))
-        for (at, sentence, _, start), own in zip(found, held, strict=True)
-        if own
-    }
+    subjects = {}
+    for (at, sentence, _, start), own in zip(found, held, strict=True):
+        if theirs := [text for id in own for text in wordings.texts[id]]:
+            wording = _abbreviated_alike(_wording(sentence, start.span), " | ".join(theirs))
+            subjects[at] = Subject(start.span.text, start.entities, own, wording)
+    return subjects
 
 
 def _sentences(asked: Sequence[tuple[Item, Plan]], wordings: Wordings) -> dict[int, str]:
@@ -89,3 +93,17 @@ def _sentences(asked: Sequence[tuple[Item, Plan]], wordings: Wordings) -> dict[i
 def _wording(sentence: str, name: Span) -> str:
     parts = (sentence[: name.start], sentence[name.end :])
     return "{}".join(part.replace("{}", "{ }") for part in parts)
+
+
+def _abbreviated_alike(wording: str, theirs: str) -> str:
+    """With "CEO" or "chief executive officer", whichever their wordings have."""
+
+    def spelled_out(initials: str) -> re.Pattern[str]:
+        return re.compile(r"\b" + " ".join(f"{letter}[a-z]{{3,}}" for letter in initials), re.I)
+
+    for initials in _INITIALS.findall(wording):
+        if initials not in theirs and (found := spelled_out(initials).search(theirs)):
+            wording = wording.replace(initials, found[0])
+    for initials in _INITIALS.findall(theirs):
+        wording = spelled_out(initials).sub(initials, wording)
+    return wording

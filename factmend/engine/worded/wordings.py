@@ -13,11 +13,12 @@ from factmend.graph.records import Relation
 from factmend.retrieval.words import stems
 
 _CLOSERS = " ?？.:"
-# Not after an initial or a title, which would cut a name in two.
+# Not after an initial or a title, which would cut a name in two. After a heading there may be no
+# stop at all.
 _SENTENCE_END = re.compile(
     r"""(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|Mt|No|vs))(?<!\bMrs)\.["”')]*\s+(?![a-z]+ )"""
-    r"""|[?!]["”')]\s+|(?<=\s[a-z])[a-z]*[?!]\s+|\n\s*"""
-    r"""|\.\s+(?=(?:The|In|What|Who|Which|Where|When) [a-z])"""
+    r"""|[?!]["”')]\s+|(?<=\s[a-z])[a-z]*[?!]\s+"""
+    r"""|\s(?=(?:The|In|What|Who|Which|Where|When) [a-z])"""
 )
 
 
