@@ -96,7 +96,7 @@ def _ask(
         print(f"{text} [{understood.get(case)}] {answer.text or answer.missing}")
     subjects = {case.subject for case in cases}
     groups = {
-        "Questions on other slots that get an answer": others[: len(cases)],
+        "Questions on other slots that get an answer": others[: len(cases) // 2],
         "The same, of edited subjects only": [case for case in others if case.subject in subjects],
     }
     for name, group in groups.items():

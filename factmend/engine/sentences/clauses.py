@@ -22,7 +22,6 @@ from factmend.engine.sentences.grammar import (
     is_adverb,
     is_form_of,
     is_past,
-    is_present,
 )
 from factmend.engine.sentences.phrases import (
     Description,
@@ -44,10 +43,10 @@ from factmend.engine.sentences.tokens import (
     word,
     word_at,
 )
+from factmend.engine.sentences.verbs import NO_VALUE, main_verb
 from factmend.graph.rows import Op
 
 _TWO_FACTS = "it says more than one thing; give each fact a sentence"
-_NO_VALUE = "it gives no value; end it with one, in quotes if it is not a noun"
 _WHEN = re.compile(rf"\D (in|on|from|until|at|by) ({TIME}|\d\d?:\d\d.*)$")
 _OWN = Token("'s", "'s", True)
 
@@ -55,7 +54,7 @@ _OWN = Token("'s", "'s", True)
 def parse(tokens: Tokens) -> Statement:
     """Raises `Unreadable`."""
     frame = framed(tokens)
-    verb = _main_verb(frame.tokens)
+    verb = main_verb(frame.tokens)
     start = verb
     while start > 1 and is_adverb(frame.tokens[start - 1].word):
         start -= 1
@@ -70,69 +69,6 @@ def parse(tokens: Tokens) -> Statement:
     return replace(found, op=None if old else found.op or frame.op, old=old)
 
 
-def _main_verb(tokens: Tokens) -> int:
-    finite = [at for at, token in enumerate(tokens) if token.word in FINITE and at]
-    finite = [
-        at for at in finite if tokens[at].word in BE or tokens[at - 1].word not in FINITE | {"to"}
-    ]
-    if not finite:
-        return _open_verb(tokens)
-    first = finite[0]
-    is_within = any(token.word in RELATIVES for token in tokens[:first])
-    is_within |= tokens[0].text in ("Where", "What")
-    joint = find(tokens[:first], lambda t: t.word in grammar.JOINING | RELATIVES | {",", ";"})
-    if joint and not tokens[0].word:
-        # "A owns B and C is ...": the clause before has its own verb.
-        earlier = find(tokens[: joint - 1], lambda t: is_past(t.word) or is_present(t.word), 1)
-        if earlier:
-            return earlier
-    opens_phrase = (
-        tokens[first].word in BE and word_at(tokens, first + 1) in DETERMINERS | RELATIVES
-    )
-    is_described = word_at(tokens, 0) in DETERMINERS and word_at(tokens, 1) and not opens_phrase
-    is_joined = any(t.word in grammar.JOINING | {",", ";"} for t in tokens[first : finite[-1]])
-    return finite[-1] if (is_within or is_described) and not is_joined else first
-
-
-def _open_verb(tokens: Tokens) -> int:
-    """With no "is" or "has" to go by, a verb is known by its ending, or else by its place."""
-    places = [
-        at
-        for at, token in enumerate(tokens[:-1])
-        if at
-        and token.is_content
-        and not is_adverb(token.word)
-        and token.word not in grammar.PARTICLES
-        and word_at(tokens, at - 1) not in DETERMINERS | PREPOSITIONS | RELATIVES | {"'s"}
-    ]
-    shaped = [at for at in places if is_past(tokens[at].word) or is_present(tokens[at].word)]
-    for at in shaped:
-        if word_at(tokens, at + 1) in LINKING and not is_past(tokens[at].word):
-            return at + 1
-        # In "the billing reports go to" and "the sales figures moved to", the verb comes later.
-        run = find(tokens, lambda t: not t.is_content, at) or len(tokens)
-        is_followed = run < len(tokens) and run - 1 > at and not is_past(tokens[at].word)
-        is_common = bool(word_at(tokens, at - 1)) and not is_adverb(tokens[at - 1].word)
-        if is_followed and is_common and not is_adverb(tokens[run - 1].word):
-            if run - 1 in shaped or (run - 2 == at and tokens[run].word in PREPOSITIONS - {"of"}):
-                return run - 1
-        if not any(is_adverb(tokens[n].word) or tokens[n].word == "" for n in (at - 1,)) and (
-            word_at(tokens, at + 1) == "of" and at != shaped[-1]
-        ):
-            continue
-        return at
-    for at in places:
-        before = tokens[at - 1]
-        is_plural = before.text.endswith("s") or before.is_whole or is_adverb(before.word)
-        if is_plural and tokens[0].text.lower() not in grammar.COMMANDS:
-            return at
-    if tokens and tokens[0].text.lower() in grammar.COMMANDS:
-        raise Unreadable("it is a command; state what is true")
-    if len(tokens) > 1 and is_past(tokens[-1].word):
-        raise Unreadable(_NO_VALUE)
-    raise Unreadable("it has no verb with a subject before it and a value after it")
-
-
 def _uncapitalised(left: Tokens) -> Tokens:
     """ "Ownership of A" and "Daily care of A" have a capital only because they come first."""
     link = find(left, lambda token: not token.is_content, 1)
@@ -144,9 +80,9 @@ def _uncapitalised(left: Tokens) -> Tokens:
 
 
 def _check_subject(left: Tokens) -> None:
-    if len(left) == 1 and not left[0].is_whole:
-        if left[0].text.lower() in grammar.PERSONAL | grammar.ANYBODY | DETERMINERS:
-            raise Unreadable(f"{left[0].text!r} names nothing; write the name")
+    is_pronoun = left[0].text.lower() in grammar.PERSONAL | grammar.ANYBODY | DETERMINERS
+    if len(left) == 1 and is_pronoun and not left[0].is_whole and left[0].text != "IT":
+        raise Unreadable(f"{left[0].text!r} names nothing; write the name")
     if left[0].text.lower() in ("his", "her", "its", "their", "this") and word_at(left, 1):
         raise Unreadable(f"{left[0].text!r} does not say whose or which; write the name")
 
@@ -164,7 +100,8 @@ def _check_predicate(right: Tokens) -> None:
         is_relative = any(t.word in RELATIVES for t in right[: at + 1])
         if token.word == "," and is_relative and not word_at(rest, 0):
             continue
-        if has_name(right[:at]) or token.word == ";" or (at > 3 and not is_relative):
+        joins_verbs = is_past(word_at(right, at - 1)) or right[at - 1].word in grammar.COMPLETING
+        if has_name(right[:at]) or token.word == ";" or not (at < 4 or is_relative or joins_verbs):
             raise Unreadable(_TWO_FACTS)
 
 
@@ -183,7 +120,7 @@ def _equation(left: Tokens, right: Tokens, frame: Frame) -> Statement | None:
         return None
     is_change = word_at(right, len(right) - len(rest) - 1) == "to"
     if not rest:
-        raise Unreadable(_NO_VALUE)
+        raise Unreadable(NO_VALUE)
     ours = described(left)
     theirs = None if is_change else _role(rest)
     is_direct = not any(token.word == "as" for token in right[: len(right) - len(rest)])
@@ -210,12 +147,12 @@ def _complement(right: Tokens) -> tuple[Tokens | None, Op | None]:
     said = word_at(right, end)
     link = find(right, lambda t: not t.word or t.word in ("as", "to"), end)
     verbs = [token.word for token in right[end:link]]
-    if link is not None and right[link].word == "as" and NAMING.isdisjoint(verbs[:1]) and verbs:
-        if len(verbs) < 4:
-            return right[link + 1 :], Op.RETRACT if is_form_of(said, LEAVING) else None
-    if link is not None and right[link].word == "to" and is_form_of(said, CHANGES):
-        if set(verbs[1:]) <= {"up", "down", "back", "over"}:
-            return right[link + 1 :], None
+    said_next, rest = ("", []) if link is None else (right[link].word, right[link + 1 :])
+    if said_next == "as" and 0 < len(verbs) < 4 and said not in NAMING:
+        return rest, Op.RETRACT if is_form_of(said, LEAVING) else None
+    is_plain = set(verbs[1:]) <= {"up", "down", "back", "over"}
+    if said_next == "to" and is_form_of(said, CHANGES) and is_plain:
+        return rest, None
     if not any(token.word in BE | LINKING for token in right[:end]):
         return None, None
     is_appointed = said in APPOINTING | NAMING and word_at(right, end + 1) not in PREPOSITIONS
@@ -225,6 +162,8 @@ def _complement(right: Tokens) -> tuple[Tokens | None, Op | None]:
 def _role(rest: Tokens) -> Description | None:
     """A description that picks out one thing. "A member of X" does not."""
     first = rest[0].word
+    if first == "our":
+        first, rest = "the", [word("the"), *rest[1:]]
     if first in INDEFINITE | OWNED | PREPOSITIONS or not (found := described(rest)):
         return None
     if first in RELATIVES or first == "the" or not found.before:
@@ -234,7 +173,7 @@ def _role(rest: Tokens) -> Description | None:
     if not link or is_past(first) or first.endswith("ing") or is_past(nouns[link - 1].word):
         return None
     noun = nouns[link - 1]
-    if noun.word in grammar.PARTITIVES or grammar.is_adjective(noun.word) and link == 1:
+    if noun.word in grammar.PARTITIVES or (grammar.is_adjective(noun.word) and link == 1):
         return None
     is_title = link > 1 or noun.text.isupper() or grammar.is_doer(noun.word)
     is_led_on = nouns[link].word in ("at", "for") and is_title
@@ -266,7 +205,7 @@ def _predication(left: Tokens, right: Tokens, frame: Frame) -> Statement:
         end += 1
     span = value_in(right[end:], is_owned)
     if span is None:
-        raise Unreadable(_NO_VALUE)
+        raise Unreadable(NO_VALUE)
     start, stop = end + span[0], end + span[1]
     before, value, after = right[:start], right[start:stop], right[stop:]
     ours = described(left) if left[0].word in DETERMINERS or not _is_noun_of(left) else None
@@ -315,8 +254,8 @@ def _check_value(found: Statement) -> None:
         if name.is_whole:
             continue
         if not any(map(str.isalnum, name.text)) or name.text.lower() in grammar.NO_VALUES:
-            raise Unreadable(_NO_VALUE if name is found.value else "it names no subject")
-        if not FINITE.isdisjoint(name.text.split()):
+            raise Unreadable(NO_VALUE if name is found.value else "it names no subject")
+        if not (FINITE - {"do"}).isdisjoint(name.text.split()):
             raise Unreadable(f"{_TWO_FACTS}, or put quotes round a name that has a verb")
     is_timed = _WHEN.search(found.value.text) and not re.match(TIME, found.value.text)
     if is_timed and not found.value.is_whole:

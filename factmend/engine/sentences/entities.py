@@ -69,7 +69,7 @@ def without_shared_kinds(statements: Sequence[Statement], names: Names) -> list[
     for template, found in values.items():
         ((kind, count),) = Counter(value.kind for value in found).most_common(1)
         is_own = any(_bare(v.text) in subjects or names.of(v.text) for v in found if v.kind == kind)
-        if kind and count >= ALIKE_TO_TELL and not is_own:
+        if kind and count >= max(ALIKE_TO_TELL, 2 * len(found) / 3) and not is_own:
             kinds[template] = kind
 
     def moved(said: Statement) -> Statement:

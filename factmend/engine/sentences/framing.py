@@ -44,14 +44,15 @@ _FROM_THEN = rf"(?i:as of|as from|effective(?: from)?|since|starting(?: from| on
 _IDLE = (
     r"these days|right now|for now|from now on|as of now|at present|at the moment|going forward"
     r"|in fact|effective immediately|with immediate effect|by the way|of course|any longer|any more"
+    r"|for the record|(?:just )?so you know"
 )
 _ASIDES = (
     r"btw|fyi|ok|okay|so|no|yes|nope|oh|well|hey|hi|sorry|actually|now|currently|today|nowadays"
     r"|also|and|but|note|update|correction|edit|fix|reminder|news|nb|ps|heads[- ]up|just"
 )
 _LEAD_IN = re.compile(
-    rf"(?:(?i:{_ASIDES}|{_IDLE})(?:[,:!]| [-–—]) |(?:{_ASIDES}|FYI|BTW|Actually|Currently) "
-    rf"|(?:Now|Today|Nowadays|Also) (?=the )|(?i:{_IDLE}) |[A-Za-z][a-z]*(?: [a-z]+){{1,4}}: "
+    rf"(?:(?i:{_ASIDES}|{_IDLE})(?:[,:!]| [-–—]) |(?:{_ASIDES}|FYI|BTW|Now|Today|Nowadays|[A-Z][a-z]{(3,)}(?:al|ent)ly) "
+    rf"|Also (?=the )|(?i:{_IDLE}) |[A-Za-z][a-z]*(?: [a-z]+){{1,4}}: "
     r"|(?i:(?:please )?(?:note|remember|be aware|it turns out|turns out)(?: that)? (?=the )"
     r"|(?:please )?(?:note|remember|be aware) that |please note,? |(?:it )?turns out (?:that )?))"
 )
@@ -78,6 +79,8 @@ def trimmed(sentence: str) -> tuple[str, str]:
     """The sentence without its lead-in, and the words that say since when it holds."""
     is_added, since = False, ""
     while lead := _LEAD_IN.match(sentence) or _LEADING_TIME.match(sentence):
+        if lead[0].strip().lower() in HEDGES:
+            break
         is_added |= lead[0].lower().startswith("also")
         since = lead[1] if lead.re is _LEADING_TIME else since
         sentence = sentence[lead.end() :]
@@ -229,12 +232,15 @@ def _put_in_order(frame: Frame) -> None:
     elif comma and not any(token.word in FINITE for token in tokens[3:comma]):
         lead, rest = [word(first), *tokens[1:comma]], tokens[comma + 1 :]
         is_aside = first in PREPOSITIONS | {"when"} or grammar.is_adverb(first)
-        if is_aside and not has_name(lead):
+        if not is_aside and comma > 1 and not has_name(lead) and not word_at(tokens, 0):
+            frame.tokens = rest
+        elif is_aside and not has_name(lead):
             lead = lead[3:] if text_of(lead).startswith("when it comes ") else lead
             frame.tokens, frame.topic = rest, lead
         elif first in PREPOSITIONS and word_at(rest, 0) != "":
             verb = find(rest, lambda t: t.word in BE) or len(rest)
             lead = lead[lead[0].word == "as" :]
+            rest[0] = word("the") if rest[0].word in grammar.OWNED else rest[0]
             frame.tokens = rest[:verb] + lead + rest[verb:]
         elif first in PREPOSITIONS and any(token.word in BE for token in rest):
             frame.tokens = rest + lead

@@ -30,6 +30,8 @@ SURE = 0.72
 SURE_ALONE = 0.92
 # Much is done to one thing, and to an encoder whoever published a book is near its author.
 SURE_OF_A_DEED = 0.96
+# Of a verb in the present, as "runs", only the question for its doer is one that people ask.
+SURE_OF_A_ROLE = 0.7
 
 _PASSIVE = re.compile(r"\{\} (?P<be>is|was|are|were) (?P<verb>\w+(?: \w+)?) (?P<link>by|in|at|on)")
 _PLACED = re.compile(r"((?!\{\} ).+) (?:is|are)(?: \w+ed)? (?:in|at)")
@@ -99,6 +101,8 @@ def _agreed(said: Statement, readings: list[tuple[Match, float] | None]) -> Gues
     label = relation_words(match.relation.label)
     if is_past and (grammar.is_doer(label) or label.endswith(" by")):
         return Guess(match, best >= SURE_OF_A_DEED)
+    if not is_past and (said.form is Form.VERB or said.label.endswith(" by")) and readings[-1]:
+        is_agreed |= readings[-1][1] >= SURE_OF_A_ROLE or (len(found) > 1 and best > SURE)
     return Guess(match, is_agreed or best >= SURE_ALONE)
 
 

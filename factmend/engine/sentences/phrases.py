@@ -139,7 +139,8 @@ def titled(tokens: Tokens) -> Description | None:
     if links and (head or not owners):
         # "Head of Sales at X"
         link = next((at for at in links if tokens[at].word == "at"), links[0])
-        return _around(tokens, link + 1, len(tokens))
+        is_doing = tokens[link + 1].word.endswith("ing") and link + 2 < len(tokens)
+        return _around(tokens, link + 1 + is_doing, len(tokens))
     return Description([], tokens[: owners[-1]], tokens[owners[-1] :]) if owners else None
 
 
@@ -169,9 +170,9 @@ def _in_clause(tokens: Tokens, start: int) -> Description | None:
     """The subject of a clause that begins at `start`."""
     name = find(tokens, lambda t: not t.is_content and t.word not in DETERMINERS, start)
     end = start + 1 + (word_at(tokens, start) in DETERMINERS)
-    if name is not None and not tokens[name].word:
-        if not any(is_past(token.word) for token in tokens[start:name]):
-            end = _name_end(tokens, name)
+    is_before_verb = not any(is_past(token.word) for token in tokens[start:name])
+    if name is not None and not tokens[name].word and is_before_verb:
+        end = _name_end(tokens, name)
     run = find(tokens, lambda t: not t.is_content or is_adverb(t.word), end) or len(tokens)
     if word_at(tokens, run) not in FINITE and not is_adverb(word_at(tokens, run)):
         shaped = (at for at in range(end, run) if is_verb(tokens[at].word))
@@ -235,7 +236,7 @@ def _nouns_end(tokens: Tokens, end: int) -> int:
 
 
 def _is_adjunct(said: str) -> bool:
-    return is_adverb(said) or (is_past(said) and said.endswith("ed"))
+    return is_adverb(said) or (is_past(said) and said.endswith(("ed", "n", "de", "lt")))
 
 
 def _plain_value(tokens: Tokens, is_owned: bool) -> Span | None:
@@ -271,7 +272,9 @@ def _joins_nouns(tokens: Tokens, at: int, start: int) -> bool:
 def _opens_no_value(tokens: Tokens, at: int) -> bool:
     said, before = tokens[at].word, word_at(tokens, at - 1)
     is_doing = said.endswith("ing") and before in ("for", "by", "in") and len(said) > 6
-    return is_adverb(said) or said in grammar.NAMING or is_doing or before == "to" and said == "be"
+    return (
+        is_adverb(said) or said in grammar.NAMING or is_doing or (before == "to" and said == "be")
+    )
 
 
 def _is_manner(tokens: Tokens, start: int, earlier: Span) -> bool:

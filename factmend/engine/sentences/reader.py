@@ -120,9 +120,9 @@ class _Reader:
     def _parse(self, tokens: Tokens) -> Statement:
         """The graph's names help, but "the Mayor of Tide is" may hold one and mean a slot."""
         known = with_whole_names(tokens, self._names.is_proper)
-        if known and not known[0].is_whole and word_at(known, 1) in ("of", "for"):
-            if known[0].text.istitle() and self._wordings.has(known[0].text):
-                known[0] = word(known[0].text.lower())
+        is_led = word_at(known, 1) in ("of", "for") and not known[0].is_whole
+        if is_led and known[0].text.istitle() and self._wordings.has(known[0].text):
+            known[:1] = word("the"), word(known[0].text.lower())
         if known != tokens:
             try:
                 if (found := parse(known)).label != "is":
@@ -211,7 +211,7 @@ class _Reader:
         chosen: defaultdict[str, list[Match | None]] = defaultdict(list)
         for at, statement in asked.items():
             chosen[statement.template].append(found.get(at))
-        # One wording is one relation: what most of its sentences matched, if that is all that any did.
+        # One wording is one relation, unless its sentences match several.
         for at, statement in asked.items():
             votes = chosen[statement.template]
             if len(picks := set(votes) - {None}) == 1:
@@ -225,7 +225,7 @@ class _Reader:
             self._reading.notices.append(
                 f"{ours!r} was taken to mean the relation {theirs!r}."
                 if at in found
-                else f"{ours!r} was not taken to mean the relation {theirs!r}; if it does, say that."
+                else f"{ours!r} was not taken to mean {theirs!r}; if it does, use that name."
             )
         return found
 

@@ -75,7 +75,9 @@ def of_predicate(
     nouns = _naming(found)
     has_verb = any(token.is_content and token.word not in LINKING for token in before)
     is_helped = any(token.word in BE | LINKING or grammar.is_past(token.word) for token in before)
-    said = [t for t in before if t.word not in FINITE | LINKING or t.word in HAVE and not is_helped]
+    said = [
+        t for t in before if t.word not in FINITE | LINKING or (t.word in HAVE and not is_helped)
+    ]
     if not has_verb and not nouns:
         said = [word("has" if said and said[0].word in HAVE else "is"), *said[not is_helped :]]
     # "in the city of" says what the value is, as "in city" does.
@@ -85,7 +87,11 @@ def of_predicate(
     if before[-1].word == "a" and label == "is":
         label = "is a"
     lead = [*topic, Token(",", ",", True)] if topic else []
-    template = _template([*lead, *found.before, _SUBJECT, *found.after, *before])
+    clause = [*found.before, _SUBJECT, *found.after, *before]
+    # A template stops before the value, so "A calls B home" gives "What A calls home is".
+    template = _template(
+        [*lead, *([word("what"), *clause, *after, word("is")] if after else clause)]
+    )
     *helpers, verb = before[:-1] if before[-1].word in grammar.COMPLETING else before
     is_verb = not (nouns or after or topic) and verb.is_content and has_verb
     is_active = all(t.word in FINITE - BE or grammar.is_adverb(t.word) for t in helpers)

@@ -28,6 +28,7 @@ _CONTRACTIONS = (
     (re.compile(r"\b([Ww]e|[Tt]hey)['’]re\b"), r"\1 are"),
     (re.compile(r"['’]s (?=(now|the|an?|no|not|also|in|at) )|(?<=^[Ii]t)['’]s "), " is "),
 )
+_MADE_OF_A_NAME = re.compile(r"([A-Z].*)-([a-z]{3,}ed|born|made|built)")
 _INITIALS = re.compile(r"[A-Z]{2,4}")
 
 
@@ -131,7 +132,9 @@ def _tokens(sentence: str) -> Iterator[Token]:
         parts = _ENDING.fullmatch(found[0])
         assert parts
         text, owning, mark = parts.groups()
-        if text:
+        if made := _MADE_OF_A_NAME.fullmatch(text):
+            yield from (Token(made[1], "", is_glued), word(made[2]))
+        elif text:
             is_word = _WORD.fullmatch(text) and text.partition("-")[0] not in NUMBERS - {"one"}
             yield Token(text, text if is_word else "", is_glued)
         if owning:

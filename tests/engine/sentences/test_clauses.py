@@ -30,7 +30,7 @@ ONE_FACT = [
 ]
 FACTS = {
     "The editor of The Keeper's Wife is Bo Marsh": "The Keeper's Wife | editor | Bo Marsh",
-    "Gone with the Tide was printed by Gull & Sons.": "Gone with the Tide | printed by | Gull & Sons",
+    "Gone with the Tide was set by Gull & Sons.": "Gone with the Tide | set by | Gull & Sons",
     "Who Sank the Boat was staged by The Who": "Who Sank the Boat | staged by | The Who",
     'The motto of Norland is "all is well"': "Norland | motto | all is well",
     "The Lord Warden of Norland is Ann of Ebb": "Norland | Lord Warden | Ann of Ebb",
