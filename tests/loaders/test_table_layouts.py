@@ -115,6 +115,7 @@ def test_a_first_row_like_the_rest_is_not_lost(rows, content):
         "subject,relaton,objet\nNorland,Leader,Ada\nSudland,Capital,Port\n",
         "Norland,Capital,Tide\nSudland,Leader,Ada\n",
         "Norland,Tide,67\nSudland,Port,125\n",
+        "Ada,leader,Norland\n1.5,area,Norland\n",
         "Ada,Norland,leads\nBob,Norland,visits\n",
         "Norland,leader,Ada,Atlas\nSudland,area,5,Gazette\n",
         "name,bond,other\nAda,works at,Acme\nBob,born in,Tide\n",
@@ -186,6 +187,7 @@ def test_columns_that_do_not_fit_are_refused(rows, columns, cause):
         WIDE.replace("name", "Country"),
         WIDE.replace("name", "subject"),
         WIDE.replace(",", ";"),
+        WIDE + "Total,,1.50\n",
         "Lands of the north\nMade,2024\n\n" + WIDE,
         "leader,name,area\nZoë Quill,Norland,\n,Sudland,1.50\n",
         ",name,leader,area\n0,Norland,Zoë Quill,\n1,Sudland,,1.50\n",
@@ -230,6 +232,11 @@ def test_a_wide_table_of_edits_may_have_an_op(rows):
         ("port", "add"),
         ("leader", None),
     ]
+
+
+def test_the_guess_of_a_wide_table_can_be_forbidden(rows):
+    with pytest.raises(InputError, match="no header"):
+        rows(WIDE, wide=False)
 
 
 def test_a_table_of_triples_is_not_made_wide(rows):

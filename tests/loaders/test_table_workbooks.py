@@ -148,6 +148,8 @@ def test_a_small_file_that_would_fill_memory_is_refused(rows):
         rows(rewritten(workbook, "</sheetData>", cells, sharedStrings=shared))
     with pytest.raises(InputError, match="document type"):
         rows(rewritten(workbook, "<worksheet", '<!DOCTYPE a [<!ENTITY b "c">]><worksheet'))
+    with pytest.raises(InputError, match="nested"):
+        rows(rewritten(workbook, "</sheetData>", "<a>" * 20_000))
     workbook["Facts"]["XFD1048576"] = "stray"
     with pytest.raises(InputError, match="row 1,048,576 and column 16,384"):
         rows(workbook)

@@ -2,16 +2,13 @@
 
 import struct
 from collections.abc import Sized
-from datetime import datetime, time, timedelta
+from datetime import time, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple
 from uuid import UUID
 
 from factmend.errors import InputError
 from factmend.loaders.records import cell_text
-
-# How pandas and NumPy mark an empty cell, besides NaN.
-_MISSING = ("NAType", "NaTType")
 
 
 class Unreadable(NamedTuple):
@@ -54,11 +51,6 @@ def _plain(value: Any) -> object:
     if isinstance(value, float):
         # A sheet has only floats, and so has a frame's column of years once a cell is empty.
         return Decimal(repr(value)).to_integral_value() if value.is_integer() else value
-    if kind.__name__ in _MISSING:
-        return None
-    if isinstance(value, datetime):
-        # Nor do they tell a day from its midnight.
-        return value.date() if value.tzinfo is None and value.time() == time() else value
     if isinstance(value, time):
         return value.isoformat("auto" if value.second or value.microsecond else "minutes")
     if isinstance(value, timedelta):

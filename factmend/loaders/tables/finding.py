@@ -48,7 +48,7 @@ def find_layout(sample: Sample, edits: bool, options: ReadOptions) -> Layout:
         raise InputError(sample.file, sample.rows[at][0], cause)
     if is_wide:
         return _wide(sample, sample.header_place(), {}, edits)
-    return _unnamed_triples(sample) or _unasked_wide(sample, edits)
+    return _unnamed_triples(sample) or _unasked_wide(sample, edits, "wide" not in options)
 
 
 def known_header(sample: Sample) -> int | None:
@@ -175,12 +175,12 @@ def _unnamed_triples(sample: Sample) -> Layout | None:
     return Layout(line, has_header, [""] * margin + list(TRIPLE), places, guess=guess)
 
 
-def _unasked_wide(sample: Sample, edits: bool) -> Layout:
+def _unasked_wide(sample: Sample, edits: bool, is_allowed: bool) -> Layout:
     at = sample.header_place()
     headings = sample.headings(at)
     rows = sample.below(at, len(headings))
     is_headed = sample.is_headed or signs.is_header(headings, rows)
-    if is_headed and not signs.are_placeholders(headings):
+    if is_allowed and is_headed and not signs.are_placeholders(headings):
         try:
             layout = _wide(sample, at, {}, edits)
         except InputError:

@@ -14,8 +14,11 @@ MAX_CELLS = 4_000_000
 TOO_LARGE = "save the sheet as CSV, which may be any size."
 
 _CHUNK = 1 << 20
-# A cell takes up to six tags. Only the sheets and their texts may be large.
-_MAX_TAGS = 6 * MAX_CELLS
+# A cell takes up to six tags.
+_MAX_TAGS = 7 * MAX_CELLS
+_MAX_OPEN_TAGS = 10_000
+# These parts are held whole.
+_LISTS = ("xl/workbook.xml", "xl/styles.xml", "xl/_rels/")
 _MAX_LIST_BYTES = 20_000_000
 
 Start = Callable[[str, dict[str, str]], None]
@@ -82,20 +85,24 @@ class Package:
         parser.Parse(b"", True)
 
     def _measure(self) -> None:
-        size = tags = lists = 0
+        """By counting bytes, which is far quicker than parsing them."""
+        size = lists = 0
         for part in self._parts:
             if not part.endswith((".xml", ".rels")) or part.startswith("xl/pivotcache/"):
                 continue
-            is_list = part.count("/") < 3 and part.startswith(("xl/workbook", "xl/styles", "xl/_r"))
+            cells = tags = ends = 0
             for chunk in self._chunks(part):
                 size += len(chunk)
+                lists += len(chunk) * part.startswith(_LISTS)
+                cells += chunk.count(b"</c>")
                 tags += chunk.count(b"<")
-                lists += len(chunk) * is_list
-                if size > MAX_UNPACKED_BYTES or tags > _MAX_TAGS or lists > _MAX_LIST_BYTES:
-                    self.refuse(
-                        f"unpacked, it is over {MAX_UNPACKED_BYTES:,} bytes or {MAX_CELLS:,} "
-                        f"cells, or has too many styles; {TOO_LARGE}"
-                    )
+                ends += 2 * chunk.count(b"</") + chunk.count(b"/>")
+                if size > MAX_UNPACKED_BYTES:
+                    self.refuse(f"unpacked, it is over {MAX_UNPACKED_BYTES:,} bytes; {TOO_LARGE}")
+                if cells > MAX_CELLS or tags > _MAX_TAGS:
+                    self.refuse(f"a sheet has over {MAX_CELLS:,} cells; {TOO_LARGE}")
+                if lists > _MAX_LIST_BYTES or tags - ends > _MAX_OPEN_TAGS:
+                    self.refuse(f"its styles or its nested tags are too many; {TOO_LARGE}")
 
     def _chunks(self, part: str) -> Iterator[bytes]:
         info = copy(self._parts[part])

@@ -1,6 +1,7 @@
 """From the rows of cells of any table, once its layout is known, to rows of facts."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 from operator import itemgetter
 
 from factmend.errors import InputError
@@ -9,9 +10,11 @@ from factmend.loaders.columns import COLUMNS, plain_row, row_from_cells
 from factmend.loaders.headings import TRIPLE
 from factmend.loaders.tables.layout import Layout, Line
 from factmend.loaders.tables.sample import FILLER, Sample
+from factmend.loaders.tables.signs import is_total
 from factmend.loaders.text import quoted
 
 _RELATION, _OBJECT, _OBJECT_ID = map(COLUMNS.index, ("relation", "object", "object_id"))
+_END: Line = (0, [])
 
 
 def table_rows(
@@ -61,7 +64,10 @@ def _long_rows(body: Iterable[Line], layout: Layout, edits: bool, file: str) -> 
 def _wide_rows(body: Iterable[Line], layout: Layout, edits: bool, file: str) -> Iterator[AnyRow]:
     pick = _picker(layout)
     is_plain = layout.places.keys() == {"subject"}
-    for line, cells in body:
+    for (line, cells), following in pairwise(chain(body, [_END])):
+        if following is _END and is_total(cells):
+            yield Notice(f"{file}: skipped the totals on line {line}.")
+            return
         cells.append("")
         shared = list(pick(cells))
         for place, relation, id_place in layout.relations:

@@ -62,7 +62,7 @@ class Sample:
         return [
             fitted(cells, width)
             for _, cells in self.rows[at + 1 :]
-            if cells != first and not (filled(cells) == 1 and cells[0].startswith("#"))
+            if cells != first and not (filled(cells) == 1 and cells[0].startswith(("#", "```")))
         ]
 
     def headings(self, at: int) -> list[str]:

@@ -131,7 +131,7 @@ def _body(lines: Lines, layout: Layout, separator: str, file: str) -> Iterator[L
         if blank or (cells[-1] == last and _repeats(cells, header)):
             continue
         if count < width:
-            if count == 1 and text.lstrip().startswith("#"):
+            if count == 1 and text.lstrip().startswith(("#", "```")):
                 continue
             if count == 1 or (text[-1] != "\n" and first_usual and not first_short):
                 raise InputError(file, line, _too_few(count, width, separator))

@@ -20,6 +20,7 @@ _PHRASE = re.compile(
 )
 # What programs call columns that have no names.
 _PLACEHOLDER = re.compile(r"(?i:(?:col|column|field|var|_c|[vxc])?[ _]?)(\d)")
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 _VERB = re.compile(r"\s(is|are|was|were|has|have|had|became|will|now|no longer)\s")
 _CLAUSE = re.compile(r"(an?|the|who|which|whose|and|but|or|not|in|on|at|as|since|from|after) ")
 _FULL_STOP = re.compile(r"[.!?][\"')\u201d]?$")
@@ -46,6 +47,9 @@ def are_triples(rows: Sequence[Cells]) -> bool:
     """Whether nothing speaks against the middle one of three columns being the relation."""
     shapes = [shape(row[1]) for row in rows]
     if 2 * (shapes.count("value") + shapes.count("")) > len(rows):
+        return False
+    # Objects are the likelier to be numbers and dates.
+    if are_mixed([row[0] for row in rows]) and "value" not in (shape(row[2]) for row in rows):
         return False
     return are_relations([row[1] for row in rows]) or not any(
         are_phrases(cells := [row[place] for row in rows]) or are_relations(cells)
@@ -122,6 +126,12 @@ def are_relations(cells: Cells) -> bool:
 def are_phrases(cells: Cells) -> bool:
     """Whether many could be little else than relations."""
     return 3 * sum(bool(_PHRASE.fullmatch(cell)) for cell in cells) > len(cells)
+
+
+def is_total(cells: Cells) -> bool:
+    """Whether this is a row of sums."""
+    texts = list(filter(None, map(str.strip, cells)))
+    return bool(texts and _TOTAL.fullmatch(texts[0])) and are_values(texts[1:])
 
 
 def are_values(cells: Cells) -> bool:

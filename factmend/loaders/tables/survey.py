@@ -91,6 +91,9 @@ class _Scan:
             self._cell = keys
         elif tag == "f":
             self._has_formula = True
+        elif tag == "is":
+            # Even with no text in it, calamine makes room for the cell.
+            self._cell = self._cell and self._cell | {"t": "inlineStr"}
         elif tag == "row":
             self.close_cell()
             self._row, self._column = int(keys.get("r", self._row + 2)) - 1, -1

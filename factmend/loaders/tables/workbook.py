@@ -19,7 +19,7 @@ from factmend.loaders.headings import letters
 from factmend.loaders.tables.cells import Unreadable
 from factmend.loaders.tables.finding import find_layout, known_header
 from factmend.loaders.tables.grid import Cells, Grid
-from factmend.loaders.tables.package import Package, Sheet
+from factmend.loaders.tables.package import TOO_LARGE, Package, Sheet
 from factmend.loaders.tables.survey import MONTH, STRIDE, TOO_EARLY, YEAR, Survey, Surveyor
 from factmend.loaders.text import quoted
 from factmend.loaders.textfile import explained
@@ -181,6 +181,8 @@ def _damage_explained(file: str) -> Iterator[None]:
 
     try:
         yield
+    except MemoryError as error:
+        raise InputError(file, 0, f"it does not fit in memory; {TOO_LARGE}") from error
     except BaseException as error:
         # A panic in Rust is no Exception, and its class cannot be imported. zipfile raises a
         # RuntimeError for a password, or for a feature that it lacks.

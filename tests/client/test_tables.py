@@ -1,0 +1,18 @@
+import pandas as pd
+
+LANDS = pd.DataFrame({"name": ["Norland", "Sudland"], "capital": ["Tide", "Ebb"], "area": [5, 7]})
+
+
+def test_a_frame_is_loaded_and_then_corrected_from_a_wide_sheet(kb, tmp_path):
+    kb.load(LANDS)
+    changes = pd.DataFrame({"Land": ["norland"], "Capital": ["Dawn"], "Area": [None]})
+    with pd.ExcelWriter(path := tmp_path / "changes.xlsx") as workbook:
+        LANDS.to_excel(workbook, sheet_name="Before")
+        changes.to_excel(workbook, sheet_name="After", startrow=2, startcol=1)
+    kb.apply(path, sheet="After", wide=True)
+    assert {(str(f.subject), str(f.relation), str(f.object)) for f in kb.facts()} == {
+        ("Norland", "capital", "Dawn"),
+        ("Norland", "area", "5"),
+        ("Sudland", "capital", "Ebb"),
+        ("Sudland", "area", "7"),
+    }
