@@ -196,7 +196,3 @@ def _fields(entity: Entity) -> Item:
 def _unpacked(id: str, state: bytes) -> tuple[Entity, Entity | None, bool]:
     now, before, is_labelled = marshal.loads(state)
     return Entity(id, *now), before and Entity(id, *before), is_labelled
-
-
-def uncached(view: View) -> View:
-    return view.uncached()
