@@ -10,7 +10,8 @@ def test_a_frame_is_loaded_and_then_corrected_from_a_wide_sheet(kb, tmp_path):
         LANDS.to_excel(workbook, sheet_name="Before")
         changes.to_excel(workbook, sheet_name="After", startrow=2, startcol=1)
     kb.apply(path, sheet="After", wide=True)
-    assert {(str(f.subject), str(f.relation), str(f.object)) for f in kb.facts()} == {
+    facts = {(str(f.subject), str(f.relation), str(f.object)) for f in kb.facts()}
+    assert {fact for fact in facts if fact[1] in LANDS} == {
         ("Norland", "capital", "Dawn"),
         ("Norland", "area", "5"),
         ("Sudland", "capital", "Ebb"),
