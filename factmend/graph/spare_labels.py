@@ -143,7 +143,7 @@ class SpareLabels:
         return [entity for id, entity in named.items() if id not in used or "://" in id]
 
     def _used_by_rows(self, ids: Collection[str]) -> set[str]:
-        rows, start, used = iter(self._batch.rows), 0, set()
+        rows, start, used = iter(self._batch.rows), 0, set[str]()
         for end, matched in zip(self._batch.section_ends, self._entities.sections(), strict=True):
             for subject, _, _, cell, _, old, *_ in islice(rows, end - start):
                 cells = (c[0] if isinstance(c, tuple) else c for c in (subject, cell, old))

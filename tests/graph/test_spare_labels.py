@@ -111,3 +111,12 @@ def test_a_relative_iri_is_named_from_its_last_part(kb, tmp_path):
     (tmp_path / "a.ttl").write_text("<#ada_quill> <leads> <../Norland> .")
     kb.load(tmp_path / "a.ttl")
     assert [str(fact.object) for fact in kb.get("Ada Quill", "leads")] == ["Norland"]
+
+
+def test_wikidatas_property_labels_name_the_relations_of_an_export(shared_data, tmp_path):
+    with factmend.connect(tmp_path / "facts.db") as kb:
+        kb.load(shared_data / "wikidata" / "property_labels.tsv.gz")
+        kb.load(shared_data / "rdf" / "wikidata_Q42.ttl")
+        facts = kb.get("Douglas Adams", "place of birth") + kb.get("Q42", "spouse")
+        assert [fact.object.id for fact in facts] == ["Q350", "Q14623681"]
+        assert len(relations(kb)) == len({fact.relation for fact in kb.facts()})

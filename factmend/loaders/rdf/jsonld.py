@@ -1,6 +1,7 @@
 """JSON-LD through rdflib's parser, which needs the whole document."""
 
 import json
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -109,7 +110,13 @@ class _Parser(Parser):
         self._ignored = ignored
 
     def read(self, node: dict[str, Any], context: Any, sink: Any) -> None:
-        self._add_to_graph(sink, sink, context, node)
+        # rdflib warns, for each key with a space in it, that it could not write it again.
+        log, quiet = logging.getLogger("rdflib.term"), logging.Filter(__name__)
+        log.addFilter(quiet)
+        try:
+            self._add_to_graph(sink, sink, context, node)
+        finally:
+            log.removeFilter(quiet)
 
     def _key_to_graph(  # type: ignore[override]
         self, dataset: Any, graph: Any, context: Any, subj: Any, key: str, obj: Any, **how: Any

@@ -26,6 +26,8 @@ def make_local(value: Any, sink: Sink, depth: int = 0) -> None:
     if isinstance(value, dict):
         # The version is 1.1 either way, and rdflib cannot compare a number kept as text.
         value.pop("@version", None)
+        if any(len(str(value.get(key))) > MAX_TERM for key in ("@vocab", "@base")):
+            raise sink.refusal(f"a @vocab or a @base is over {MAX_TERM:,} characters; shorten it.")
         if "@import" in value:
             value.update(_named(value.pop("@import"), sink) | value)
         if "@context" in value:

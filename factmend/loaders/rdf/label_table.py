@@ -82,18 +82,17 @@ def label_rows(file: TextFile, language: str | None) -> Iterator[AnyRow]:
 
 
 def _find_header(lines: Iterator[tuple[int, str]]) -> _Header | None:
-    """The first line that is not blank, nor Excel's line that names the separator."""
+    """Above it may be titles, but nothing as wide as a fact."""
     for line, raw in islice(lines, _HEADER_LINES):
         text = _NOT_OF_A_HEADING.sub(lambda gap: "\t" * ("\t" in gap[0]), raw[:200]).lower()
-        if not text.strip(_SEPARATORS) or text.startswith("sep="):
-            continue
         for separator in _SEPARATORS:
             roles = [_ROLES.get(cell, "") for cell in text.rstrip(separator).split(separator)]
             has_id = ("id" in roles) != ("relation" in roles)
             has_names = not {"label", "alias", "node2"}.isdisjoint(roles)
             if has_id and has_names and all(roles) and len(set(roles)) == len(roles):
                 return _Header(line, separator, roles)
-        break
+        if any(text.strip(mark).count(mark) > 1 for mark in _SEPARATORS):
+            break
     return None
 
 

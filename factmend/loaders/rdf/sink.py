@@ -17,7 +17,7 @@ TOO_MUCH = (
 )
 # rdflib resolves an IRI only against a scheme that urllib knows.
 RESOLVING_BASE = "http://relative.invalid/"
-BYTES_A_TERM = 150
+BYTES_A_TRIPLE = 600
 
 
 class Sink:
@@ -39,7 +39,7 @@ class Sink:
             raise self.refusal("a literal cannot be a subject or a predicate; write an IRI there.")
         self._statements.append(Statement(subject, predicate, value, self.line))
         size = len(value if isinstance(value, str) else value.datatype)
-        self._held += 3 * BYTES_A_TERM + len(subject) + len(predicate) + size
+        self._held += BYTES_A_TRIPLE + len(subject) + len(predicate) + size
         if self._held > MAX_HELD:
             raise self.refusal(TOO_MUCH)
 

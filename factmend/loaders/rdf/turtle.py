@@ -1,18 +1,28 @@
 """Turtle, one statement at a time through rdflib's parser, which needs the whole text."""
 
+import re
 from collections.abc import Iterator, MutableSequence
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from rdflib import Graph
 from rdflib.plugins.parsers.notation3 import BadSyntax, RDFSink, SinkParser, sfloat
 
 from factmend.errors import InputError
-from factmend.loaders.rdf.sink import BYTES_A_TERM, MAX_HELD, MAX_NESTING, TOO_MUCH
+from factmend.loaders.rdf.sink import BYTES_A_TRIPLE, MAX_HELD, MAX_NESTING, TOO_MUCH
 from factmend.loaders.rdf.terms import BASE, XSD, Lexical, Statement
-from factmend.loaders.textfile import TextFile
+from factmend.loaders.text import MAX_TEXT
+from factmend.loaders.textfile import MAX_LINE, TextFile
 
 MAX_TURTLE_BYTES = 100_000_000
+# rdflib takes minutes over a huge string or name, so they are measured first.
+_STRINGS = {
+    quote * count: re.compile(rf"(?s)(?:[^{quote}\\]++|\\.|(?!{quote * count}){quote})*+")
+    for quote in "\"'"
+    for count in (1, 3)
+}
+_LONG_NAME = re.compile(rf"""\s*+[^\s,;()\[\]"'<#]{{{MAX_TEXT}}}""")
+_TOO_LONG = f"a literal or a name is over {MAX_TEXT:,} characters"
 
 
 def statements(file: TextFile) -> Iterator[Statement]:
@@ -89,10 +99,23 @@ class _Parser(SinkParser):
     def node(self, argstr: str, i: int, res: MutableSequence[Any], subject: Any = None) -> int:
         if self._depth > MAX_NESTING:
             self.BadSyntax(argstr, i, f"brackets are nested too deeply, past {MAX_NESTING} levels")
+        if _LONG_NAME.match(argstr, i):
+            self.BadSyntax(argstr, i, _TOO_LONG)
         self._depth += 1
         end = super().node(argstr, i, res, subject)
         self._depth -= 1
         return end
+
+    def strconst(self, argstr: str, i: int, delim: str) -> tuple[int, str]:
+        # An escape cut in two by the limit ends the match one short of it.
+        inside = _STRINGS[delim].match(argstr, i, i + MAX_LINE + 1)
+        if inside and inside.end() >= i + MAX_LINE:
+            self.BadSyntax(argstr, i, _TOO_LONG + ", or a quote is not closed")
+        return super().strconst(argstr, i, delim)
+
+    def BadSyntax(self, argstr: str, i: int, msg: str) -> NoReturn:
+        # The parent's error holds a copy of the whole text.
+        raise BadSyntax("", 0, "", i, msg)
 
     def nodeOrLiteral(self, argstr: str, i: int, res: MutableSequence[Any]) -> int:
         end = super().nodeOrLiteral(argstr, i, res)
@@ -103,7 +126,8 @@ class _Parser(SinkParser):
             elif isinstance(term, int | Decimal | sfloat):
                 term = Lexical(argstr[start:end], datatype=XSD + "double")
             res[-1] = _Placed(term, start)
-            self._store.hold(0)  # type: ignore[attr-defined]
+            if isinstance(term, Lexical):
+                self._store.hold(0)  # type: ignore[attr-defined]
         return end
 
 
@@ -113,19 +137,24 @@ class _Sink(RDFSink):
     def __init__(self) -> None:
         super().__init__(Graph())
         self.triples: list[tuple[str | Lexical, str | Lexical, str | Lexical, int]] = []
-        self.held = 0
+        self.held = self._bound = 0
 
     def hold(self, characters: int) -> None:
         """Count a term. The parser keeps all those of a statement until it ends."""
-        self.held += BYTES_A_TERM + characters
-        if self.held > MAX_HELD:
+        self.held += BYTES_A_TRIPLE + characters
+        if self.held + self._bound > MAX_HELD:
             raise _TooMuchError
+
+    def bind(self, pfx: str, uri: Any) -> None:
+        """Prefixes are kept to the end."""
+        self._bound += len(uri)
 
     def newSymbol(self, *args: str) -> Any:
         self.hold(len(args[0]))
         return args[0]
 
     def newBlankNode(self, arg: Any = None, uri: str | None = None, why: Any = None) -> Any:
+        self.hold(0)
         self.counter += 1
         return f"_:b{self.counter}"
 
@@ -133,7 +162,6 @@ class _Sink(RDFSink):
         return Lexical(s, lang or "", dt or "")
 
     def makeStatement(self, quadruple: tuple[Any, Any, Any, Any], why: Any = None) -> None:
-        self.hold(0)
         _, predicate, subject, value = quadruple
         offset = value.offset if isinstance(value, _Placed) else 0
         self.triples.append((_plain(subject), _plain(predicate), _plain(value), offset))

@@ -29,6 +29,8 @@ Triple = tuple[str, str, str | Lexical]
 
 # Past so many, the labels written are forgotten, and one that recurs is written again.
 _REMEMBERED = 200_000
+# A reader holds a whole statement of Turtle.
+_IN_A_STATEMENT = 500
 _IRI = re.compile(r"(?!name:)[A-Za-z][A-Za-z0-9+.-]*:[^\s<>\"{}|^`\\]+")
 _PREFIXES = {RDF: "rdf", RDFS: "rdfs", SKOS: "skos", XSD: "xsd", OWN: "factmend"}
 _PREFIXED = re.compile(f"({'|'.join(map(re.escape, _PREFIXES))})([A-Za-z_]+)")
@@ -146,8 +148,8 @@ def _ntriples(triples: Iterable[Triple]) -> Iterator[str]:
 def _turtle(triples: Iterable[Triple]) -> Iterator[str]:
     yield from (f"@prefix {prefix}: <{iri}> .\n" for iri, prefix in _PREFIXES.items())
     last = ""
-    for subject, predicate, value in triples:
-        if subject == last:
+    for count, (subject, predicate, value) in enumerate(triples):
+        if subject == last and count % _IN_A_STATEMENT:
             yield " ;\n    "
         else:
             yield f"{' .' if last else ''}\n{_written(subject, short=True)} "

@@ -101,7 +101,7 @@ def test_kgtk_descriptions_are_not_taken_for_labels(load):
     [
         ('id,label\nP1,"Quill, Ada"\n', "a.csv", EntityRow, "Quill, Ada", ()),
         ("sep=;\r\nAlias;ID;\r\nboss;P1;\r\n\r\n", "a.txt", EntityRow, "", ("boss",)),
-        ("id,label\nP1,boss\n", "properties.csv", RelationRow, "boss", ()),
+        ("Our words\n\nid,label\nP1,boss\n", "properties.csv", RelationRow, "boss", ()),
         ("Relation ID\tlabel\tlang\nP1\tChef\tde\nP1\tboss\ten", "a", RelationRow, "boss", ()),
         ("iri,name\nhttp://www.wikidata.org/entity/P1,boss", "a.csv", RelationRow, "boss", ()),
     ],

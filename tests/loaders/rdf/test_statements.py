@@ -129,8 +129,10 @@ def test_a_relative_iri_does_not_depend_on_where_the_file_lies(facts):
         (":a no:p :b .", '"no:" not bound'),
         (":a :p " + "[ :p " * 5_000, "nested too deeply"),
         (f"@prefix x: <e:{'x' * 90_000}> . :a :p " + "x:b, " * 5_000, "split it"),
+        (":a :p '" + "\\n" * 600_000 + "' .", "over 100,000"),
+        (":a :p :" + "x" * 200_000 + " .", "over 100,000"),
     ],
-    ids=["prefix", "nesting", "size"],
+    ids=["prefix", "nesting", "size", "literal", "name"],
 )
 def test_bad_turtle_is_refused_with_its_cause(refusal, text, cause):
     error = refusal(PREFIX + text, "a.ttl")

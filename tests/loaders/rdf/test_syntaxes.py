@@ -121,6 +121,12 @@ def test_the_context_of_schema_org_is_built_in(load, context):
     assert entity.name == Name("Ada", rows[0].subject.id)
 
 
+def test_a_key_with_a_space_is_read_without_a_log_line(facts, caplog):
+    (row,) = facts(json.dumps({"@context": VOCAB, "born in": "Tide"}), "a.json")
+    assert row[1] == Name(id="http://e.org/born in")
+    assert not caplog.records
+
+
 def test_rows_that_have_an_id_key_stay_rows(facts):
     text = json.dumps([{"@id": "7", "subject": "Ada", "relation": "leads", "object": "Norland"}])
     assert facts(text, "a.json")[0][0] == Name("Ada")
