@@ -119,6 +119,8 @@ def test_a_first_row_like_the_rest_is_not_lost(rows, content):
         "Ada,Norland,leads\nBob,Norland,visits\n",
         "Norland,leader,Ada,Atlas\nSudland,area,5,Gazette\n",
         "name,bond,other\nAda,works at,Acme\nBob,born in,Tide\n",
+        "First name,Last name,Age\nAda,Quill,30\n",
+        "subject,kind\nNorland,leader\n",
         "name,year,score\nAda,2020,1\nAda,2021,2\n",
     ],
 )

@@ -20,6 +20,7 @@ from factmend.loaders.text import quoted
 Rows = Sequence[Sequence[str]]
 
 _COUNTERS = ("", "#", "no", "nr", "row", "index", "unnamed0")
+_PARTS_OF_NAMES = ("firstname", "givenname", "lastname", "familyname")
 # What a caller may pick out. Unasked, `source` is a relation like any other: a river has one.
 _OF_A_ROW = ("subject", "subject_id", "source", "note", "op")
 
@@ -76,8 +77,10 @@ def is_surely_wide(layout: Layout, rows: Rows) -> bool:
     heading = layout.headings[keys[0]]
     # `subject` heads triples more often than it does a wide table.
     is_known = names_things(heading) and letters(heading) != "subject"
+    if letters(heading) in _PARTS_OF_NAMES:
+        return False
     if len(columns) == 1:
-        return is_known
+        return is_known or (names_things(heading) and not signs.are_relations(columns[0]))
     if signs.are_relations(columns[0]):
         # They are either relations, or values such as `engineer`.
         is_plain = is_name(heading) or is_id(heading) or len(columns) > 2
