@@ -3,6 +3,8 @@ import re
 import uuid
 from pathlib import Path
 
+import pytest
+
 import factmend
 from factmend.engine.grounding import START
 from factmend.engine.llm.registry import DRIVERS
@@ -44,9 +46,10 @@ def test_the_examples_print_what_the_page_shows(tmp_path, monkeypatch):
     check(examples())
 
 
-def test_the_examples_of_version_control_print_what_their_page_shows(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["versions.md", "names.md"])
+def test_the_examples_of_other_pages_print_what_they_show(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    check(examples(PAGE.with_name("versions.md")))
+    check(examples(PAGE.with_name(page)))
 
 
 def test_the_neo4j_example_prints_what_the_page_shows(neo4j_server, monkeypatch):
