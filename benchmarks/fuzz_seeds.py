@@ -50,7 +50,7 @@ _TURTLE = """@base <http://example.org/> . @prefix : <http://example.org/> .
 PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
 @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 :norland a :Country ; rdfs:label "Norland"@en, 'Nordland'@de ; :area 1.5e3, -2, true ;
-  :leader [ rdfs:label '''Ada \\u00e9''' ] ; :ports ( <tide> _:b ) ; :since "1952"^^xsd:gYear . # end
+  :leader [ rdfs:label '''Ada \\u00e9''' ] ; :ports ( <tide> _:b ) ; :since "1952"^^xsd:gYear . # a
 """
 _NTRIPLES = """<http://example.org/a> <http://www.w3.org/2000/01/rdf-schema#label> "Zo\\u00eb"@en .
 _:b <http://example.org/born> "1952-03-11"^^<http://www.w3.org/2001/XMLSchema#date> .

@@ -80,7 +80,7 @@ PAST_LIMITS = {
     "sentence.txt": lambda: b"The capital of Norland is " + b"very " * 5000,
     "cell.xlsx": lambda: cell(b"C10", LONG),
     "corner.xlsx": lambda: cell(b"XFD1048576", b"x"),
-    "bomb.xlsx": lambda: workbook(b"</sheetData>", b"<a/>" * 25_000_000 + b"</sheetData>"),
+    "bomb.xlsx": lambda: workbook(b"</row>", b"<c><v>1</v></c>" * 4_100_000 + b"</row>"),
     "cell.parquet": lambda: parquet(LONG.decode(), 1),
     "bomb.parquet": lambda: parquet("x" * 5_000_000, 2000),
 }

@@ -31,7 +31,8 @@ def rows(url: str, options: ReadOptions, earlier: Snapshot) -> Generator[AnyRow,
     database, auth = options.get("source_database"), options.get("source_auth")
     with closing(PropertyGraph(url, database, auth)) as graph, ExitStack() as spools:
         place = _place(url, graph.database_name())
-        labels, types = (sorted(set(options.get(what, ()))) for what in ("labels", "types"))
+        labels = sorted(set(options.get("labels", ())))
+        types = sorted(set(options.get("types", ())))
         _check(labels, graph.labels(), "node with the label", place)
         _check(types, all_types := graph.types(), "relationship of the type", place)
         yield Notice(_batch_name(place, labels=labels, types=types))
