@@ -111,9 +111,9 @@ class Interpreter:
     def _show(self, row: Row) -> None:
         self._count += 1
         if len(self._shown) < MAX_EDITS_NAMED:
-            value = row.object.label if row.object else ""
+            value = f" → {row.object.label}" if row.object else ""
             how = f"in place of {row.old_object.label}" if row.old_object else row.op
-            triple = f"{row.subject.label} — {row.relation.label} → {value}"
+            triple = f"{row.subject.label} — {row.relation.label}{value}"
             self._shown.append(f"{triple} ({how})" if how else triple)
 
 

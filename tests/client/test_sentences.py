@@ -124,6 +124,12 @@ def test_a_verb_with_several_objects_keeps_them_all(empty):
     assert values(empty, "Ada", "sails") == ["Petrel", "Tern"]
 
 
+def test_the_slot_is_on_the_side_that_has_one_value(empty):
+    ports = {"Petrel": "Ebb", "Tern": "Ebb", "Skua": "Tide", "Auk": "Tide"}
+    empty.apply([f"{port} is home to {ship}" for ship, port in ports.items()])
+    assert {ship: port for ship, _, port in facts(empty)} == ports
+
+
 def test_two_values_for_one_slot_are_refused_with_both_lines(empty):
     sentences = ["The owner of Petrel is Ada", "", "Bo is Petrel's owner"]
     with pytest.raises(InputError, match="line 3: this contradicts line 1"):

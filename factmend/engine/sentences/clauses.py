@@ -48,6 +48,8 @@ from factmend.graph.rows import Op
 
 _TWO_FACTS = "it says more than one thing; give each fact a sentence"
 _WHEN = re.compile(rf"\D (in|on|from|until|at|by) ({TIME}|\d\d?:\d\d.*)$")
+# An abbreviation is shorter.
+_STOPPED = re.compile(r"[^\W\d]{5}\. ")
 _OWN = Token("'s", "'s", True)
 
 
@@ -80,6 +82,9 @@ def _uncapitalised(left: Tokens) -> Tokens:
 
 
 def _check_subject(left: Tokens) -> None:
+    that = find(left, lambda token: token.word == "that", 2)
+    if that and not left[0].word and grammar.is_verb(left[that - 1].word):
+        raise Unreadable("it reports what someone says; state only what is so")
     is_pronoun = left[0].text.lower() in grammar.PERSONAL | grammar.ANYBODY | DETERMINERS
     if len(left) == 1 and is_pronoun and not left[0].is_whole and left[0].text != "IT":
         raise Unreadable(f"{left[0].text!r} names nothing; write the name")
@@ -150,6 +155,11 @@ def _complement(right: Tokens) -> tuple[Tokens | None, Op | None]:
     said_next, rest = ("", []) if link is None else (right[link].word, right[link + 1 :])
     if said_next == "as" and 0 < len(verbs) < 4 and said not in NAMING:
         return rest, Op.RETRACT if is_form_of(said, LEAVING) else None
+    # "holds the post of warden at A"
+    is_post = [t.word for t in right[end + 1 : end + 4 : 2]] == ["the", "of"]
+    if is_post and grammar.root(said) == "hold" and word_at(right, end + 4) and has_name(right):
+        post = [word("the"), *right[end + 4 + (right[end + 4].word == "the") :]]
+        return (post, None) if described(post) else (None, None)
     is_plain = set(verbs[1:]) <= {"up", "down", "back", "over"}
     if said_next == "to" and is_form_of(said, CHANGES) and is_plain:
         return rest, None
@@ -201,7 +211,13 @@ def _predication(left: Tokens, right: Tokens, frame: Frame) -> Statement:
     said = word_at(right, end)
     is_helped = is_past(said) or (said.endswith("ing") and len(right) > end + 1)
     is_owned = not is_linked and not is_helped and word_at(right, end - 1) in HAVE
-    if said and said not in grammar.SMALL and not is_owned and (is_helped or not is_linked):
+    is_done = len(right) == end + 2 and right[0].word == "does" and not has_name(right)
+    if (
+        said
+        and said not in grammar.SMALL
+        and not (is_owned or is_done)
+        and (is_helped or not is_linked)
+    ):
         end += 1
     span = value_in(right[end:], is_owned)
     if span is None:
@@ -250,11 +266,17 @@ def _own_noun(before: Tokens, after: Tokens, is_owned: bool) -> Tokens:
 
 
 def _check_value(found: Statement) -> None:
+    if not any(map(str.isalpha, found.label)) or found.template.count("{}") != 1:
+        raise Unreadable("it names no relation")
     for name in (found.subject, found.value):
         if name.is_whole:
             continue
         if not any(map(str.isalnum, name.text)) or name.text.lower() in grammar.NO_VALUES:
             raise Unreadable(NO_VALUE if name is found.value else "it names no subject")
+        if " or " in name.text:
+            raise Unreadable("'or' leaves it in doubt; state only what is so")
+        if _STOPPED.search(name.text):
+            raise Unreadable("something follows its full stop; give each fact a line")
         if not (FINITE - {"do"}).isdisjoint(name.text.split()):
             raise Unreadable(f"{_TWO_FACTS}, or put quotes round a name that has a verb")
     is_timed = _WHEN.search(found.value.text) and not re.match(TIME, found.value.text)

@@ -62,6 +62,11 @@ def _shared(group: list[tuple[Statement, Sense]]) -> list[tuple[Coined, bool]]:
         for said, sense in group
         if sense.is_turned == is_turned or (said.form is Form.VERB and not is_turned)
     ]
+    own, other = surplus[is_turned], surplus[not is_turned]
+    # Where slots would hold many values and the other side one, the other side is the subject.
+    if own >= max(2, len(pairs) / ENOUGH_TO_TELL) and own > 2 * other:
+        turned = list(filter(None, map(Statement.turned, fitting)))
+        fitting, is_turned = (turned, not is_turned) if turned else (fitting, is_turned)
     counts = Counter(said.label for said in fitting)
     best = max(fitting, key=lambda s: (s.form is Form.NOUN, counts[s.label], len(s.label)))
     # With its wordings as aliases, a question in other words is compared with each of them.

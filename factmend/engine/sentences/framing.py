@@ -44,14 +44,15 @@ _FROM_THEN = rf"(?i:as of|as from|effective(?: from)?|since|starting(?: from| on
 _IDLE = (
     r"these days|right now|for now|from now on|as of now|at present|at the moment|going forward"
     r"|in fact|effective immediately|with immediate effect|by the way|of course|any longer|any more"
-    r"|for the record|(?:just )?so you know"
+    r"|for the record|(?:just )?so you know|(?:as )?it turns out(?=,)"
 )
 _ASIDES = (
     r"btw|fyi|ok|okay|so|no|yes|nope|oh|well|hey|hi|sorry|actually|now|currently|today|nowadays"
     r"|also|and|but|note|update|correction|edit|fix|reminder|news|nb|ps|heads[- ]up|just"
 )
 _LEAD_IN = re.compile(
-    rf"(?:(?i:{_ASIDES}|{_IDLE})(?:[,:!]| [-–—]) |(?:{_ASIDES}|FYI|BTW|Now|Today|Nowadays|[A-Z][a-z]{(3,)}(?:al|ent)ly) "
+    rf"(?:(?i:{_ASIDES}|{_IDLE})(?:[,:!]| [-–—]) |(?:{_ASIDES}|FYI|BTW|Now|Today|Nowadays) "
+    r"|[A-Z][a-z]{3,}(?:al|ent)ly |[A-Z][a-z]*(?: [a-z]+){0,2} (?:show|confirm)(?:s|ed)? that "
     rf"|Also (?=the )|(?i:{_IDLE}) |[A-Za-z][a-z]*(?: [a-z]+){{1,4}}: "
     r"|(?i:(?:please )?(?:note|remember|be aware|it turns out|turns out)(?: that)? (?=the )"
     r"|(?:please )?(?:note|remember|be aware) that |please note,? |(?:it )?turns out (?:that )?))"
@@ -125,7 +126,12 @@ def _refuse_what_is_no_statement(tokens: Tokens) -> None:
         raise Unreadable("it is a question; state the answer")
     if first in COMMANDS and (second in grammar.DETERMINERS or first in ("please", "let")):
         raise Unreadable("it is a command; state what is true")
-    said = [token.word for token in tokens]
+    # "Son or daughter" names one relation, where "A or B" leaves the value open.
+    said = [
+        token.word
+        for at, token in enumerate(tokens)
+        if token.word != "or" or not (word_at(tokens, at - 1) and word_at(tokens, at + 2))
+    ]
     is_name = first in ("may", "if") and not second
     if hedge := next((w for w in [first * (not is_name), *said] if w in HEDGES), None):
         raise Unreadable(f"{hedge!r} leaves it in doubt; state only what is so")
@@ -148,7 +154,8 @@ def _take_old(frame: Frame) -> None:
 
 
 def _take_adverbs(frame: Frame) -> None:
-    tokens, kept = frame.tokens, []
+    tokens = frame.tokens
+    kept: Tokens = []
     if [token.word for token in tokens[-2:]] == ["as", "well"]:
         tokens = [*tokens[:-2], word("too")]
     ops, at = set(), 0
@@ -225,9 +232,11 @@ def _put_in_order(frame: Frame) -> None:
     tokens = frame.tokens
     first = "" if not tokens or tokens[0].is_whole else tokens[0].text.lower()
     comma = find(tokens, lambda t: t.word == ",")
-    that = find(tokens, lambda t: t.word in ("that", "who", "which"), 3)
+    that = find(tokens, lambda t: t.word in ("that", "who", "which", "where"), 3)
     if first == "it" and word_at(tokens, 1) in BE and that:
         focus, rest = tokens[2:that], tokens[that + 1 :]
+        if tokens[that].word == "where" and focus[0].word not in PREPOSITIONS:
+            focus = [word("in"), *focus]
         frame.tokens = focus + rest if grammar.is_verb(word_at(rest, 0)) else rest + focus
     elif comma and not any(token.word in FINITE for token in tokens[3:comma]):
         lead, rest = [word(first), *tokens[1:comma]], tokens[comma + 1 :]

@@ -50,7 +50,7 @@ ADVERBS = _words("first last once often always best well long most later then to
 HEDGES = _words(
     """may might could would maybe perhaps probably possibly apparently reportedly allegedly
     supposedly presumably likely unlikely seems seem seemed appears think thinks believe believed
-    guess suppose heard rumoured rumored hopefully if unless whether either or unsure sure"""
+    guess suppose rumoured rumored hopefully if unless whether either or unsure sure"""
 )
 NO_VALUES = _words(
     "unknown unclear undecided tbd tbc tba wrong incorrect outdated different nobody nothing none "
@@ -118,7 +118,9 @@ def is_verb(word: str) -> bool:
 
 
 def is_adverb(word: str) -> bool:
-    return word in ADVERBS or (len(word) > 4 and word.endswith("ly") and word not in _NOUN_IN_LY)
+    return word in ADVERBS or (
+        len(word) > 4 and word.endswith(("ly", "-wise")) and word not in _NOUN_IN_LY
+    )
 
 
 def is_adjective(word: str) -> bool:

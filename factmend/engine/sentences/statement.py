@@ -1,5 +1,6 @@
 """What a sentence says, in its own words: no graph has been asked yet."""
 
+import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -51,6 +52,16 @@ class Statement:
         words = self.label.split()
         return next((w for w in reversed(words) if w not in grammar.COMPLETING), self.label)
 
+    def turned(self) -> "Statement | None":
+        """The same fact about its value, where a template can be made for that."""
+        if noun := re.fullmatch(r"The (.+ of) \{\} is", self.template):
+            label, template = noun[1], f"{{}} is the {noun[1]}"
+        elif self.form is Form.PHRASE and self.template.startswith("{} "):
+            label, template = f"what {self.template[3:]} it", f"What {self.template[3:]} {{}} is"
+        else:
+            return None
+        return Statement(self.value, label, self.subject, template, Form.PHRASE)
+
     def in_passive(self) -> "Statement":
         """Of a `Form.VERB`: the same fact, about the verb's object."""
         verb = self.verb
@@ -78,7 +89,9 @@ def of_predicate(
     said = [
         t for t in before if t.word not in FINITE | LINKING or (t.word in HAVE and not is_helped)
     ]
-    if not has_verb and not nouns:
+    if before[0].word == "does" and not has_verb:
+        said = before
+    elif not has_verb and not nouns:
         said = [word("has" if said and said[0].word in HAVE else "is"), *said[not is_helped :]]
     # "in the city of" says what the value is, as "in city" does.
     if len(said) > 3 and said[-1].word == "of" and said[-3].word == "the":

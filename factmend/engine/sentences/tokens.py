@@ -25,6 +25,10 @@ _CONTRACTIONS = (
     (re.compile(r"\b(can['’]t|cannot)\b"), "can not"),
     (re.compile(r"\b([a-z]+)n['’]t\b"), r"\1 not"),
     (re.compile(r"\b([Ww]e|[Tt]hey|I)['’]ve\b"), r"\1 have"),
+    (re.compile(r"\b([Ww]e|[Yy]ou)['’]ll\b"), r"\1 can"),
+    (re.compile(r"(?<= is) that of (?=[A-Z])"), " "),
+    (re.compile(r"^Among (?=.* is )"), "One of "),
+    (re.compile(r"^One (?!of )(?=[a-z]+ .*[A-Z].* is )"), "Another "),
     (re.compile(r"\b([Ww]e|[Tt]hey)['’]re\b"), r"\1 are"),
     (re.compile(r"['’]s (?=(now|the|an?|no|not|also|in|at) )|(?<=^[Ii]t)['’]s "), " is "),
 )
@@ -153,5 +157,5 @@ def _is_title(tokens: Tokens, at: int) -> bool:
     after = word_at(tokens, at + 1)
     if before in OWNED or before == "'s":
         return bool(after) or at == len(tokens) - 1
-    is_led = at == 0 or before in FINITE or before in ("the", "as", "now", "longer", "also")
+    is_led = at == 0 or before in FINITE or before in ("the", "as", "of", "now", "longer", "also")
     return is_led and after in ("of", "at", "for")

@@ -25,6 +25,8 @@ ONE_FACT = [
     "Norland Rail appointed Ada Quill as its CEO",
     "Ada Quill acts as the CEO at Norland Rail",
     "At Norland Rail, the CEO is Ada Quill.",
+    "Currently Ada Quill is the CEO of Norland Rail",
+    "Ada Quill holds the post of CEO at Norland Rail",
     "Update: the CEO of Norland Rail has changed to Ada Quill",
     "As of March 2024, the CEO of Norland Rail is Ada Quill",
 ]
@@ -64,6 +66,9 @@ REFUSED = {
     "does Ada own Petrel": "question",
     "Set the owner of Petrel to Ada": "command",
     "Delete Petrel": "command",
+    "Apparently Ada owns Petrel": "doubt",
+    "Petrel is owned by Ada Quill. Thanks": "full stop",
+    "Bo says that Petrel is owned by Ada": "reports",
     "Ada might own Petrel": "doubt",
     "The owner of Petrel is Ada or Bo": "doubt",
     "Ada owns Petrel and Bo owns Tern": "more than one",
