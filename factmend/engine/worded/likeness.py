@@ -27,7 +27,11 @@ _DATE = re.compile(r"(\d+ )?([^\W\d]+ (\d+,? )?)?(1\d|20)\d\d(s|-\d\d.*)?")
 _OTHERWISE = re.compile(r"\b(why|not|never)\b|n['’]t\b", re.IGNORECASE)
 # The subject's side of a phrase: "the father of {}" and "{}'s father", or "{} is the father of".
 _OWNER = re.compile(r"(\w+) (of|by|for) \{\}|\{\}['’]s? (?:\w+ )*?(\w+)(?: is| was|\?|$)")
-_OWNED = re.compile(r"\{\}.*?(\w+) (of|by|for)\??$|^[Ww]hose (?:\w+ )*?(\w+) (?:is|was) \{\}")
+# In "{} plays the position of", that noun is the value and not the subject.
+_OWNED = re.compile(
+    r"\{\}(?:(?: is| was)? (?:the|an?)\b(?!.* (?:in|with) )|(?!.* of\??$)).*?(\w+) (of|by|for)\??$"
+    r"|^[Ww]hose (?:\w+ )*?(\w+) (?:is|was) \{\}"
+)
 _MUTUAL = stems("spouse husband wife partner sibling brother sister twin neighbour neighbor")
 # "Associated with" and "acted in" change nothing.
 _CHANGING = CHANGING - stems("associate acting")

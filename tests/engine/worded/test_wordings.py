@@ -15,6 +15,8 @@ EDITS = [
     ("Flo Hart", "Who is the father of {}?", "Owen Hart"),
     ("Piet Gale", "{} is employed by", "Norland Rail"),
     ("Gus Ives", "The mother tongue of {} is", "French"),
+    ("Kit Rowe", "{} is associated with the sport of", "cricket"),
+    ("Norland Rail", "The chief executive officer of {} is", "Ada Quill"),
     ("Paris", "When was {} founded?", "1848"),
     ("Who Goes There?", "Who wrote {}?", "Mara Voss"),
     ("It Was. It Is.", "{}, a", "novel"),
@@ -58,6 +60,8 @@ def test_a_rewording_finds_the_one_synonym_that_its_subject_has(world):
         "Who is the dad of Ed Gale?": "Piet Gale",
         "Where does Piet Gale work?": "Norland Rail",
         "what is gus ives's native language": "French",
+        "What is Kit Rowe's sport?": "cricket",
+        "Who is the CEO of Norland Rail?": "Ada Quill",
         "In what year was Paris established?": "1848",
     }
     assert answered(world, expected) == expected
