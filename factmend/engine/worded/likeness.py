@@ -121,8 +121,12 @@ def signs(matcher: Matcher, found: Fits, at: int, rivals: list[int], held: Held)
     is_date = bool(_DATE.fullmatch(held.label))
     has_digits = any(map(str.isdigit, held.label))
     wants = _wanted(asked)
+    fit, fit_back, steps_fit, steps_fit_back = found.each[at]
     return Signs(
-        *found.each[at],
+        fit,
+        fit_back,
+        steps_fit,
+        steps_fit_back,
         outdone=min(max(map(found.total, [at, *rivals])) - found.total(at), 10.0),
         taken=any(found.wordings[rival].wording == asked for rival in rivals),
         longer=max(0.0, wording.chance_of_one_step - question.chance_of_one_step),
