@@ -111,8 +111,10 @@ def batch(
         sentences, records = (None, source) if is_frame(source) else listed(source)
         rows = sentences or read_frame(records, edits=edits, options=options)
         return rows, "" if name is None else text(name, "batch's name")
-    name = text(loaders.batch_name(source) if name is None else name, "batch's name")
-    return loaders.read(source, edits=edits, options=options), name
+    if name is None and (name := loaders.batch_name(source)) and "sheet" in options:
+        # Otherwise one sheet would replace what another of the workbook gave.
+        name += f" [{options['sheet'].casefold()}]"
+    return loaders.read(source, edits=edits, options=options), text(name, "batch's name")
 
 
 def edit_row(cells: dict[str, object]) -> Row:

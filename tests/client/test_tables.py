@@ -17,3 +17,12 @@ def test_a_frame_is_loaded_and_then_corrected_from_a_wide_sheet(kb, tmp_path):
         ("Sudland", "capital", "Ebb"),
         ("Sudland", "area", "7"),
     }
+
+
+def test_one_sheet_does_not_replace_another(kb, tmp_path):
+    with pd.ExcelWriter(path := tmp_path / "lands.xlsx") as workbook:
+        for name, row in (("North", LANDS[:1]), ("South", LANDS[1:])):
+            row.to_excel(workbook, sheet_name=name, index=False)
+    for name in ("North", "South"):
+        kb.load(path, sheet=name, wide=True, replace=True)
+    assert {str(fact.subject) for fact in kb.facts()} == {"Norland", "Sudland"}
