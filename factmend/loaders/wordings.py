@@ -6,6 +6,8 @@ from factmend.graph.names import fold
 
 # How alike, in 100, a run of a prompt's words must be to the subject to stand for it.
 LEAST_LIKENESS = 70
+# And one word to another, to be a slip for it.
+A_SLIP = 80
 # A longer prompt is searched only for the subject's own spelling.
 WORDS_SEARCHED = 100
 
@@ -76,10 +78,15 @@ def _respelt(prompt: str, subject: str) -> tuple[int, int] | None:
             alike = max(alike, LEAST_LIKENESS + alike / 10)
         return alike, -len(text)
 
+    def may_end(word: re.Match[str]) -> bool:
+        """A plain word that is not the subject's belongs to the wording."""
+        return not word[0].islower() or any(ratio(fold(word[0]), p) >= A_SLIP for p in parts)
+
     spans = [
         (first.start(), last.end())
         for at, first in enumerate(words)
         for last in words[at : at + min(len(parts) + 2, 16)]
+        if may_end(first) and may_end(last)
     ]
     best = max(spans, key=likeness, default=None)
     return best if best and likeness(best)[0] >= LEAST_LIKENESS else None

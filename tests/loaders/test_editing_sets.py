@@ -78,6 +78,7 @@ def test_a_relation_id_gathers_its_wordings(load):
         ("Where is the Isle of Man?", "isle of man", ("Where is the {}?", "Isle of Man")),
         ("Where was Zoë Adler born?", "Zoe Adler", ("Where was {} born?", "Zoë Adler")),
         ("Where was Adler born?", "Zoe Adler", ("Where was {} born?", "Adler")),
+        ("Where was Zoe Adler born?", "Zoe Adler Korn", ("Where was {} born?", "Zoe Adler")),
         ("Who directed Ebb?", "Ebb (film)", ("Who directed {}?", "Ebb")),
         ("Who owns Art and Artem?", "Art", ("Who owns {} and Artem?", "Art")),
         ("The {x} or {} of C++ is", "C++", ("The {x} or { } of {} is", "C++")),
