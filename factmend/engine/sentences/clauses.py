@@ -211,7 +211,7 @@ def _predication(left: Tokens, right: Tokens, frame: Frame) -> Statement:
     said = word_at(right, end)
     is_helped = is_past(said) or (said.endswith("ing") and len(right) > end + 1)
     is_owned = not is_linked and not is_helped and word_at(right, end - 1) in HAVE
-    is_done = len(right) == end + 2 and right[0].word == "does" and not has_name(right)
+    is_done = len(right) <= end + 2 and right[0].word == "does" and not has_name(right)
     if (
         said
         and said not in grammar.SMALL

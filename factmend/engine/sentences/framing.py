@@ -251,10 +251,14 @@ def _put_in_order(frame: Frame) -> None:
             lead = lead[lead[0].word == "as" :]
             rest[0] = word("the") if rest[0].word in grammar.OWNED else rest[0]
             frame.tokens = rest[:verb] + lead + rest[verb:]
-        elif first in PREPOSITIONS and any(token.word in BE for token in rest):
+        elif first in PREPOSITIONS and (word_at(rest, len(rest) - 1) or _has_be(rest)):
             frame.tokens = rest + lead
     elif first in ANYBODY and word_at(tokens, 1) not in BE | {"", "'s"}:
         frame.tokens = _passive(tokens[1:])
+
+
+def _has_be(tokens: Tokens) -> bool:
+    return any(token.word in BE for token in tokens)
 
 
 def _passive(tokens: Tokens) -> Tokens:

@@ -26,7 +26,7 @@ _CONTRACTIONS = (
     (re.compile(r"\b([a-z]+)n['’]t\b"), r"\1 not"),
     (re.compile(r"\b([Ww]e|[Tt]hey|I)['’]ve\b"), r"\1 have"),
     (re.compile(r"\b([Ww]e|[Yy]ou)['’]ll\b"), r"\1 can"),
-    (re.compile(r"(?<= is) that of (?=[A-Z])"), " "),
+    (re.compile(r"(?<= is) that of "), " "),
     (re.compile(r"^Among (?=.* is )"), "One of "),
     (re.compile(r"^One (?!of )(?=[a-z]+ .*[A-Z].* is )"), "Another "),
     (re.compile(r"\b([Ww]e|[Tt]hey)['’]re\b"), r"\1 are"),

@@ -48,6 +48,8 @@ FACTS = {
     "The novel Ebb was banned in Norland": "Ebb | banned in | Norland",
     "We rent our vans from Gull Hire": "vans | rented from | Gull Hire",
     "The fare to Ebb is $4.50 per mile.": "Ebb | fare | $4.50 per mile",
+    "Ada Quill does rowing": "Ada Quill | does | rowing",
+    "In Ebb, Ada Quill retired": "Ada Quill | retired in | Ebb",
     "Will Ash lives in 東京": "Will Ash | lives in | 東京",
 }
 EDITS = {
