@@ -127,3 +127,12 @@ def test_parquet_past_a_limit_is_refused(parquet, monkeypatch, limit):
 def test_parquet_that_is_cut_short_is_refused(parquet, refusal, tmp_path):
     parquet({"s": ["a"], "p": ["b"], "o": ["c"]})
     assert "cut short" in refusal((tmp_path / "facts").read_bytes()[:-9], "a.parquet").cause
+
+
+def test_a_damaged_column_chunk_is_refused_and_does_not_abort_the_process(
+    parquet, refusal, tmp_path
+):
+    parquet({"subject": ["a"], "relation": ["b"], "object": ["c"]})
+    # The column is no longer optional, which its chunk's statistics contradict.
+    damaged = (tmp_path / "facts").read_bytes().replace(b"%\x02\x18\x07sub", b"%\x00\x18\x07sub")
+    assert "damaged" in refusal(damaged, "a.parquet").cause

@@ -1,7 +1,8 @@
 """Parquet files and Arrow tables, a batch at a time."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from io import FileIO
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,7 @@ def read_parquet(path: Path, name: str, edits: bool, options: ReadOptions) -> It
     with explained(name), path.open("rb") as stream:
         with _explained(name):
             metadata = ParquetFile(stream).metadata
+            _check_chunks(path, metadata)
             repeating = _checked_texts(metadata, name)
             file = ParquetFile(
                 stream,
@@ -98,6 +100,25 @@ def _lengths(array: Any) -> list[int | None]:
     from pyarrow.compute import list_value_length
 
     return list(list_value_length(array).to_pylist())
+
+
+class _Sealed(FileIO):
+    """A file whose size can be asked, and whose pages cannot be read."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        raise EOFError
+
+
+def _check_chunks(path: Path, metadata: Any) -> None:
+    """pyarrow aborts the process when asked about a damaged column chunk. Its reader raises.
+
+    With `pre_buffer` that goes over every chunk before it reads a page, which may be a bomb.
+    """
+    from pyarrow.parquet import ParquetFile
+
+    with _Sealed(path) as sealed, suppress(EOFError):
+        file = ParquetFile(sealed, metadata=metadata, pre_buffer=True)
+        next(file.iter_batches(1, use_threads=False), None)
 
 
 def _checked_texts(metadata: Any, file: str) -> list[str]:
