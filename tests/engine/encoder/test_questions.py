@@ -29,7 +29,7 @@ NAMES = {
     "who does ZOE ADLER report to": ["Kit Rowe"],
     "Who directed “Tidewater”?": ["Mara Voss"],
     "who directed it ends at noon?": ["Idris Penhale"],
-    "When was Idris Penhlae born?": ["3 March 1960"],
+    "When was Idris Penhlae born?": ["1960-03-03"],
     "Who directed Mercury?": ["Mara Voss"],
     "Who directed the 2021 film Ebb?": ["Idris Penhale"],
     "Who directed Tidewater (film)?": ["Mara Voss"],
