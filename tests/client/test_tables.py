@@ -25,4 +25,4 @@ def test_one_sheet_does_not_replace_another(kb, tmp_path):
             row.to_excel(workbook, sheet_name=name, index=False)
     for name in ("North", "South"):
         kb.load(path, sheet=name, wide=True, replace=True)
-    assert {str(fact.subject) for fact in kb.facts()} == {"Norland", "Sudland"}
+    assert [str(kb.get(land, "capital")[0].object) for land in LANDS["name"]] == ["Tide", "Ebb"]
