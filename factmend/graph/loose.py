@@ -43,7 +43,7 @@ class LooseNames:
     def entity_ids(self, name: str) -> list[str]:
         """By an id in another case, a label with its id, or a label less its qualifier."""
         by_id = {id for code in other_cases(name) for id in self._ids.get(("id", code), ())}
-        return sorted(by_id or self._ids.get(("name", normalise(name)), ()))
+        return sorted(by_id or self._ids.get(("name", normalise(name)), set()))
 
     def relation_ids(self, name: str) -> list[str]:
         """By a name, an id or the end of an IRI, however its words are parted."""

@@ -136,7 +136,10 @@ class SpilledEntities:
         for now, before, is_labelled in register.touched():
             id = now.id
             states.append(
-                (id, marshal.dumps((_fields(now), before and _fields(before), is_labelled)))
+                (
+                    id,
+                    marshal.dumps((_fields(now), _fields(before) if before else None, is_labelled)),
+                )
             )
             if now is before:
                 continue

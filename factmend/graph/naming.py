@@ -38,6 +38,15 @@ def listing(candidates: Iterable[Named]) -> str:
     return ", ".join(shown[:8]) + (f" and {len(shown) - 8} more" if len(shown) > 8 else "")
 
 
+def _ids_before_renaming(known: Iterable[Named], form: Callable[[str], str]) -> dict[str, str]:
+    return {
+        other: named.id
+        for named in sorted((n for n in known if n.named_by == BY_HAND), key=lambda n: n.id)
+        if named.aliases and is_derived(named.id)
+        for other in (derived_id(form(named.label)), *named.other_ids)
+    }
+
+
 class Register(Generic[N]):
     """The entities, or the relations, that a batch may mean, as the batch leaves them."""
 
@@ -114,11 +123,12 @@ class Register(Generic[N]):
 
     def _by_id(self, mention: Mention, is_sole: Callable[[str], bool]) -> tuple[str, ...]:
         label, id = mention.label, mention.id
-        named = self._now.get(self._by_other_id.get(id, id))
+        named: N | None = self._now.get(self._by_other_id.get(id, id))
         if named is None and label:
-            named = self._known_only_by(label, is_sole)
-            if named and mention.creates:
-                named = replace(named, other_ids=(*named.other_ids, id))
+            bare: N | None = self._known_only_by(label, is_sole)
+            named = bare
+            if bare and mention.creates:
+                named = replace(bare, other_ids=(*bare.other_ids, id))
         if named is None and (mention.creates or mention.must_be_one):
             self.unknown.append(mention)
         if not mention.creates:
@@ -145,12 +155,7 @@ class Register(Generic[N]):
     @cached_property
     def _renamed(self) -> dict[str, str]:
         """The ids that names would derive, had the user not renamed or unified their bearers."""
-        return {
-            other: id
-            for id in sorted(id for id, named in self._before.items() if named.aliases)
-            if (named := self._before[id]).named_by == BY_HAND and is_derived(id)
-            for other in (derived_id(self._form(named.label)), *named.other_ids)
-        }
+        return _ids_before_renaming(self._before.values(), self._form)
 
     def _with_label(self, named: N, mention: Mention) -> N:
         label = mention.label

@@ -6,7 +6,7 @@ redirect: the index finds the survivor under them.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from factmend.graph.names import name_form
 from factmend.graph.records import SLOT, Claim, Entity, Relation, Slot, slot_key, slot_parts
@@ -27,27 +27,29 @@ class Joined(NamedTuple):
 
 def absorbed(kept: N, gone: N) -> N:
     """The survivor. Its label is the user's choice, which the other's file must not undo."""
-    labelled = [named for named in (kept, gone) if named.named_by is not None]
+    labelled: list[N] = [named for named in (kept, gone) if named.named_by is not None]
     label = (labelled or [kept])[0].label
     form = name_form(isinstance(kept, Relation))
     names: dict[str, str] = {}
     for name in (label, *kept.aliases, *(named.label for named in labelled), *gone.aliases):
         names.setdefault(form(name), name)
-    joined = replace(
-        kept,
-        label=label,
-        aliases=tuple(names.values())[1:],
-        other_ids=tuple(dict.fromkeys((*kept.ids, *gone.ids)))[1:],
-        named_by=BY_HAND if labelled else None,
-    )
-    if not isinstance(joined, Relation):
-        return joined
-    return replace(
-        joined,
-        many=gone.many if kept.many is None else kept.many or bool(gone.many),
-        question=kept.question or gone.question,
-        statement=kept.statement or gone.statement,
-    )
+    fields: dict[str, Any] = {
+        "label": label,
+        "aliases": tuple(names.values())[1:],
+        "other_ids": tuple(dict.fromkeys((*kept.ids, *gone.ids)))[1:],
+        "named_by": BY_HAND if labelled else None,
+    }
+    return replace(kept, **fields, **_declared(kept, gone))
+
+
+def _declared(kept: Entity | Relation, gone: Entity | Relation) -> dict[str, Any]:
+    if not (isinstance(kept, Relation) and isinstance(gone, Relation)):
+        return {}
+    return {
+        "many": gone.many if kept.many is None else kept.many or bool(gone.many),
+        "question": kept.question or gone.question,
+        "statement": kept.statement or gone.statement,
+    }
 
 
 class Redirects:

@@ -187,7 +187,7 @@ def _named(sources: list[str], held: States, stored: list[States]) -> State | No
     if gone and not kept:
         found: Any = next(side[key] for side in stored if key in side)
         kept = replace(found, aliases=(), other_ids=())
-    result: State | None = reduce(absorbed, gone, kept)  # type: ignore[arg-type]
+    result: State | None = reduce(absorbed, gone, kept)
     return result
 
 

@@ -69,7 +69,7 @@ def _parts(name: str) -> tuple[list[str], set[str]]:
     """The words that tell it from others, and its prepositions."""
     words = [fold(word) for word in _WORD.findall(relation_words(name).replace("'s ", " "))]
     telling = [word for word in words if word not in _FILLERS and word not in _PREPOSITIONS]
-    return telling or words, _PREPOSITIONS.intersection(words) or set()
+    return telling or words, set(words) & _PREPOSITIONS
 
 
 def _bag(words: list[str]) -> str:

@@ -45,7 +45,8 @@ class Grid:
         width, used = max(len(layout.headings), self.sample.width), layout.used
         header = dict(self.sample.rows)[layout.line] if layout.has_header else None
         names = {place: f"cell under {quoted(layout.name_of(place))}" for place in used}
-        of_objects = {column.place for column in layout.relations} or {layout.places.get("object")}
+        wide: set[int | None] = {column.place for column in layout.relations}
+        of_objects = wide or {layout.places.get("object")}
         for line, values in self._rows:
             if line < layout.line + layout.has_header:
                 continue

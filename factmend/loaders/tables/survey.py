@@ -182,7 +182,8 @@ def _column(letters: str) -> int:
 
 def _styles(package: Package) -> dict[str, str]:
     """How each style that matters shows a number, by the style's number."""
-    codes, shown, is_of_cells = dict(_BUILT_IN), [], False
+    codes, is_of_cells = dict(_BUILT_IN), False
+    shown: list[str] = []
     for tag, keys in package.elements("xl/styles.xml"):
         if tag == "numFmt" and not shown:
             codes[keys["numFmtId"]] = keys.get("formatCode", "")

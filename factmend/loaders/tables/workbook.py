@@ -80,7 +80,7 @@ def _chosen(
 ) -> tuple[Sheet, Grid, list[str]]:
     """The one sheet that is likeliest to hold facts, and the names of the others with cells."""
     best: tuple[Sheet, Grid] | None = None
-    merits = {}
+    merits: dict[str, int] = {}
     for sheet, grid in grids:
         if not grid.sample.rows:
             continue
