@@ -125,10 +125,9 @@ class Register(Generic[N]):
         label, id = mention.label, mention.id
         named: N | None = self._now.get(self._by_other_id.get(id, id))
         if named is None and label:
-            bare: N | None = self._known_only_by(label, is_sole)
-            named = bare
-            if bare and mention.creates:
-                named = replace(bare, other_ids=(*bare.other_ids, id))
+            named = self._known_only_by(label, is_sole)
+            if named and mention.creates:
+                named = self._with_id(named, id)
         if named is None and (mention.creates or mention.must_be_one):
             self.unknown.append(mention)
         if not mention.creates:
@@ -156,6 +155,9 @@ class Register(Generic[N]):
     def _renamed(self) -> dict[str, str]:
         """The ids that names would derive, had the user not renamed or unified their bearers."""
         return _ids_before_renaming(self._before.values(), self._form)
+
+    def _with_id(self, named: N, id: str) -> N:
+        return replace(named, other_ids=(*named.other_ids, id))
 
     def _with_label(self, named: N, mention: Mention) -> N:
         label = mention.label

@@ -80,7 +80,7 @@ def test_a_password_in_a_url_is_not_repeated_wherever_it_is_given(run, dead_addr
     assert "NEO4J_PASSWORD" in failure(run, "facts", "--db", url)
     assert "NEO4J_PASSWORD" in failure(run, "facts", "--db", url.removeprefix("bolt://"))
     assert "***@" in failure(run, "facts", url, "--db", db, status=2)
-    assert "***@" in failure(run, "load", url, "--db", db)
+    assert "FACTMEND_FROM_PASSWORD" in failure(run, "load", url, "--db", db)
 
 
 def test_an_unknown_model_is_named(run, world, tmp_path):
