@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import uuid
 from pathlib import Path
 
@@ -18,6 +19,8 @@ NO_RUNNER = pytest.StashKey[str]()
 # A run's result must depend on the code alone: not on luck, load or earlier runs.
 settings.register_profile("factmend", derandomize=True, deadline=None, database=None)
 settings.load_profile("factmend")
+# A shell starts a background job with Ctrl-C ignored, and a test that sends it would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
