@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 from factmend.cli.output import print_note
 from factmend.client.handle import WriteOptions
@@ -19,6 +19,7 @@ Db = Annotated[
     str,
     Option("--db", envvar="FACTMEND_DB", metavar="TARGET", help="An SQLite file or a Neo4j URL."),
 ]
+Named = Annotated[str, Argument(help="A label, an alias or an id.")]
 Graph = Annotated[str, Option(metavar="NAME", help="The named graph.")]
 Database = Annotated[
     str | None, Option(metavar="NAME", help="Neo4j's database, if not the user's home one.")

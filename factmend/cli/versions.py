@@ -20,6 +20,7 @@ from factmend.cli.options import (
     Llm,
     Message,
     Method,
+    Named,
     Planner,
     answering_if,
     at_version,
@@ -30,7 +31,6 @@ from factmend.graph.conflicts import MergeConflict
 from factmend.graph.store import MAIN
 from factmend.graph.three_way import Side
 
-Named = Annotated[str, Argument(help="A label, an alias or an id.")]
 Limit = Annotated[int | None, Option("--limit", "-n", help="Only the newest so many.")]
 Delete = Annotated[bool, Option("--delete", help="Free the name. The commits stay.")]
 Start = Annotated[str | None, Argument(help="A commit, tag or branch. By default the newest.")]

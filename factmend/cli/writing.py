@@ -18,6 +18,7 @@ from factmend.cli.options import (
     Llm,
     Message,
     Method,
+    Named,
     Planner,
     answering_if,
     writing_options,
@@ -40,7 +41,6 @@ from factmend.graph.editing import Winner
 from factmend.graph.store import MAIN
 
 File = Annotated[str, Argument(help="A file, a folder, - for standard input, or a Neo4j URL.")]
-Named = Annotated[str, Argument(help="A label, an alias or an id.")]
 Name = Annotated[str | None, Option(help="The batch's name, by default the file's.")]
 Replace = Annotated[
     bool, Option("--replace", help="Also drop what this name gave before and no longer gives.")

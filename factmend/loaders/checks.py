@@ -19,6 +19,7 @@ from factmend.loaders.jsonfile import looks_like_json
 from factmend.loaders.jsonstream import json_objects
 from factmend.loaders.questions import MAX_QUESTION, MAX_QUESTIONS
 from factmend.loaders.table import MAX_HEADER_LINE
+from factmend.loaders.tables.sample import FILLER
 from factmend.loaders.text import MAX_TEXT, clean_text, quoted
 from factmend.loaders.textfile import TextFile
 
@@ -30,8 +31,6 @@ _FROM_PYTHON = "checks"
 # What a spreadsheet makes of a date. It may not even show which part is the month.
 _LOCAL_DATE = re.compile(r"\d\d?([/.])\d\d?\1\d{4}|\d\d?/\d\d?/\d\d|\d{4}/\d\d?/\d\d?")
 _SEPARATORS = ",\t;|"
-# Spaces, a byte-order mark, and the end-of-file mark that DOS tools append.
-_FILLER = " \t\n\xa0\ufeff\x1a"
 
 
 @dataclass(slots=True)
@@ -207,7 +206,7 @@ def _rows(file: TextFile, found: CheckList) -> Iterator[_Entry]:
     places, width = _places(headings, name, first), len(headings)
     found.ignored_columns = [text for at, text in enumerate(headings) if text and at not in places]
     for line, text in lines:
-        cells = [cell.strip(_FILLER) for cell in split_row(text, separator, lines, name, line)]
+        cells = [cell.strip(FILLER) for cell in split_row(text, separator, lines, name, line)]
         is_comment = not any(cells[1:]) and cells[0].startswith("#")
         # Where files were joined, the header comes again.
         if not any(cells) or is_comment or cells[:width] == headings:
