@@ -1,22 +1,21 @@
 """Committing facts, edits and relations."""
 
-from collections.abc import Generator, Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable
+from contextlib import closing, nullcontext
 from typing import Unpack
 
-from factmend import loaders
-from factmend.client import arguments
+from factmend.client import arguments, intake
 from factmend.client.arguments import Object, Source
 from factmend.client.handle import Handle, Write, WriteOptions
+from factmend.client.intake import Intake
 from factmend.client.progress import terminal_progress
 from factmend.client.read_options import BatchOptions, split_options
-from factmend.client.sentences import Interpreter, edit_sentence
+from factmend.client.sentences import Interpreter
 from factmend.graph.batch import Batch, Options
 from factmend.graph.commits import Commit
 from factmend.graph.editing import Winner
 from factmend.graph.proposals import batch_proposal
 from factmend.graph.records import Entity, Relation
-from factmend.graph.rows import AnyRow
 
 
 class Writing(Handle):
@@ -36,7 +35,10 @@ class Writing(Handle):
         new name that is close to a known one. A folder, `-` for standard input and a Neo4j URL are
         sources too, and the last always replaces.
         """
-        return self._take(source, name, how, edits=False, replace=replace, strict=strict)
+        writing, reading = split_options(how)
+        write = self._write(writing)
+        given = intake.of_source(source, name, reading, write.history.head, edits=False)
+        return self._take("load", given, write, replace=replace, strict=strict)
 
     def apply(
         self,
@@ -53,7 +55,10 @@ class Writing(Handle):
         `name`, `replace` and `strict` are as for `load`. Rows that contradict each other are
         refused, unless `wins` is "first" or "last".
         """
-        return self._take(source, name, how, edits=True, replace=replace, strict=strict, wins=wins)
+        writing, reading = split_options(how)
+        write = self._write(writing)
+        given = intake.of_source(source, name, reading, write.history.head, edits=True)
+        return self._take("apply", given, write, replace=replace, strict=strict, wins=wins)
 
     def edit(
         self,
@@ -72,19 +77,10 @@ class Writing(Handle):
 
         One string alone is a sentence, and the report says what was understood.
         """
-        if relation is None and object is None and isinstance(subject, str):
-            write = self._write(how)
-            given = {"op": op, "old_object": old_object, "source": source, "note": note}
-            interpreter = Interpreter(write.history.head, edits=True, cells=given)
-            options = Options(edits=True, strict=arguments.flag(strict, "strict"))
-            with Batch(interpreter.rows([edit_sentence(subject)]), options) as batch:
-                batch.report.understood = interpreter.understood
-                return self._commit(batch_proposal(batch, "edit"), write)
-        cells = {"subject": subject, "relation": relation, "object": object, "op": op}
-        row = arguments.edit_row(
-            {**cells, "old_object": old_object, "source": source, "note": note}
+        given = intake.of_edit(
+            subject, relation, object, op=op, old_object=old_object, source=source, note=note
         )
-        return self._take_row(row, "edit", self._write(how), strict)
+        return self._take("edit", given, self._write(how), strict=strict)
 
     def relation(
         self,
@@ -98,43 +94,27 @@ class Writing(Handle):
     ) -> Commit:
         """Declare a relation, or add to what is known of it. In a template `{}` is the subject."""
         row = arguments.relation_row(name, many, aliases, question, statement)
-        return self._take_row(row, "relation", self._write(how))
+        return self._take("relation", Intake([row]), self._write(how))
 
     def _take(
         self,
-        source: Source,
-        name: str | None,
-        how: BatchOptions,
+        kind: str,
+        given: Intake,
+        write: Write,
         *,
-        edits: bool,
-        replace: bool,
-        strict: bool,
+        replace: bool = False,
+        strict: bool = False,
         wins: Winner | None = None,
     ) -> Commit:
-        writing, reading = split_options(how)
-        write = self._write(writing)
-        replace, strict = arguments.flag(replace, "replace"), arguments.flag(strict, "strict")
-        rows: Iterable[AnyRow]
-        if isinstance(source, str) and loaders.is_url(source):
-            name = "" if name is None else arguments.text(name, "batch's name")
-            head = write.history.head().snapshot
-            rows, own_name = loaders.read_graph(source, head, edits=edits, options=reading)
-            # A property graph is read whole, so what it no longer gives was deleted there.
-            name, replace = name or own_name, True
-        else:
-            rows, name = arguments.batch(source, name, reading, edits=edits)
-        with ExitStack() as stack:
-            if isinstance(rows, Generator):
-                # If the batch fails, its traceback would keep temporary files and connections.
-                stack.callback(rows.close)
-            options = Options(edits, name, replace, wins, strict)
-            progress = stack.enter_context(terminal_progress("Reading"))
-            interpreter = Interpreter(write.history.head, edits=edits, options=reading)
-            batch = stack.enter_context(Batch(interpreter.rows(rows), options, progress))
-            batch.report.understood = interpreter.understood
-            return self._commit(batch_proposal(batch), write)
-
-    def _take_row(self, row: AnyRow, kind: str, write: Write, strict: bool = False) -> Commit:
-        options = Options(edits=True, strict=arguments.flag(strict, "strict"))
-        with Batch([row], options) as batch:
-            return self._commit(batch_proposal(batch, kind), write)
+        """The one way from rows to a commit of this kind."""
+        edits, may_be_long = kind != "load", kind in ("load", "apply")
+        bar = terminal_progress("Reading") if may_be_long else nullcontext()
+        with closing(given), bar as progress:
+            replace = arguments.flag(replace, "replace") or given.is_whole
+            options = Options(edits, given.name, replace, wins, arguments.flag(strict, "strict"))
+            interpreter = Interpreter(
+                write.history.head, edits=edits, options=given.reading, cells=given.cells
+            )
+            with Batch(interpreter.rows(given.rows), options, progress) as batch:
+                batch.report.understood = interpreter.understood
+                return self._commit(batch_proposal(batch, kind), write)

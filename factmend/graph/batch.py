@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from types import TracebackType
+from typing import assert_never
 
 from factmend.errors import FactmendError, InputError
 from factmend.graph.collector import collecting_rarely
@@ -10,7 +11,17 @@ from factmend.graph.commits import Report
 from factmend.graph.editing import Winner
 from factmend.graph.mentions import Mention, Mentions
 from factmend.graph.records import literal_key
-from factmend.graph.rows import AnyRow, EntityRow, IgnoredColumn, Name, Op, RelationRow, Row
+from factmend.graph.rows import (
+    AnyRow,
+    EntityRow,
+    IgnoredColumn,
+    Name,
+    Notice,
+    Op,
+    RelationRow,
+    Row,
+    Sentence,
+)
 from factmend.graph.spool import Item, Spool
 from factmend.graph.values import Kind, Literal
 
@@ -102,20 +113,31 @@ class Batch:
                     else (entity(value) or entities.note(value, file, line)).number
                 )
                 yield (s, r, size, cell, None, None, source, note, file, line)
-            elif isinstance(row, EntityRow):
-                self.labels_ids |= bool(row.name.id)
-                entities.note_aliases(row.name, row.aliases, row.file, row.line)
-            elif isinstance(row, RelationRow):
-                mention = self.relations.note_aliases(row.name, row.aliases, row.file, row.line)
-                self.declarations.append((mention, row))
-            elif not isinstance(row, IgnoredColumn):
-                self.report.warn(row.text)
-            elif row.name not in self.report.ignored_columns:
-                self.report.ignored_columns.append(row.name)
+            else:
+                self._note(row)
         if self.section_ends:
             self._end_section()
         else:
             self.section_ends.append(self.size)
+
+    def _note(self, row: EntityRow | RelationRow | IgnoredColumn | Notice | Sentence) -> None:
+        """A row that is no fact. A new kind fails the type check here until it has its branch."""
+        if isinstance(row, EntityRow):
+            self.labels_ids |= bool(row.name.id)
+            self.entities.note_aliases(row.name, row.aliases, row.file, row.line)
+        elif isinstance(row, RelationRow):
+            mention = self.relations.note_aliases(row.name, row.aliases, row.file, row.line)
+            self.declarations.append((mention, row))
+        elif isinstance(row, IgnoredColumn):
+            if row.name not in self.report.ignored_columns:
+                self.report.ignored_columns.append(row.name)
+        elif isinstance(row, Notice):
+            self.report.warn(row.text)
+        elif isinstance(row, Sentence):
+            cause = "only load, apply and edit read sentences; give a table of facts here"
+            raise InputError(row.file, row.line, cause)
+        else:
+            assert_never(row)
 
     def _end_section(self) -> None:
         self.entities.set_aside()

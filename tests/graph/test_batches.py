@@ -3,6 +3,8 @@
 import pytest
 
 from factmend import FactmendError
+from factmend.graph.batch import Batch, Options
+from factmend.graph.rows import Sentence
 
 
 def counts(commit):
@@ -110,3 +112,8 @@ def test_a_declaration_adds_to_what_is_known_of_a_relation(kb):
     relation = kb.get("Club", "staff")[0].relation
     assert (relation.label, relation.aliases, relation.many) == ("member", ("staff",), True)
     assert (relation.question, relation.statement) == ("Who is in {}?", "{} has the member")
+
+
+def test_a_sentence_that_nothing_has_read_is_refused_with_its_line():
+    with pytest.raises(FactmendError, match=r"notes\.txt, line 3: .*sentences"):
+        Batch([Sentence("Ada sails Petrel", "notes.txt", 3)], Options(edits=True))
