@@ -10,6 +10,7 @@ from string import ascii_lowercase
 
 from factmend.graph.names import fold, letters, normalise, unqualified
 from factmend.graph.spelling import SHORTEST_NAME, Written, name_words
+from factmend.graph.stray import marked, restored
 
 # A name has some fifty variants a letter. A longer one is tried without those that add a letter.
 LONGEST_FULLY_VARIED = 40
@@ -24,6 +25,22 @@ _LEGAL_FORMS = (
     *("inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited"),
     *("llc", "llp", "plc", "gmbh", "ag", "sa", "bv", "nv"),
 )
+_SHORT_FORMS = {
+    "st": "saint",
+    "mt": "mount",
+    "ft": "fort",
+    "jr": "junior",
+    "sr": "senior",
+    "univ": "university",
+    "dept": "department",
+    "intl": "international",
+    "bros": "brothers",
+    **dict(zip(("ii", "iii", "iv", "vi", "vii", "viii", "ix"), "2346789", strict=True)),
+}
+_OTHER_FORMS = _SHORT_FORMS | {long: short for short, long in _SHORT_FORMS.items()}
+# To Unicode these are letters of their own, and not others with an accent.
+_PLAIN_LETTERS = {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+_TO_PLAIN = str.maketrans(_PLAIN_LETTERS)
 _ALPHABETS = (ascii_lowercase, "αβγδεζηθικλμνξοπρστυφχψω", "абвгдежзиклмнопрстуфхцчшщъыьэюяі")
 
 
@@ -31,19 +48,22 @@ def variants(name: str) -> set[str]:
     """The squeezed forms that close names have. That of the name itself is among them."""
     if len(name) > LONGEST_VARIED:
         return {letters(normalise(name).removeprefix("the "))}
-    bare = _words(unqualified(name))
+    bare, whole = _words(unqualified(name)), "".join(_words(name))
     found = {*_slips(_words(name)), *map("".join, _rewordings(bare)), *acronyms(name)}
-    return (found | {"".join(_words(name))}) - {""}
+    found.update(_other_letters(whole), marked(whole), [whole, "".join(_words(restored(name)))])
+    return found - {""}
 
 
 def difference(new: str, known: str) -> str | None:
     """In a few words, how a new name differs from a known one. None if they are not close."""
     if normalise(new) == normalise(known):
         return "the same name"
-    if fold(new) == fold(known):
+    if fold(new).translate(_TO_PLAIN) == fold(known).translate(_TO_PLAIN):
         return "accents, punctuation or 'the'"
     if len(new) > LONGEST_VARIED:
         return None
+    if fold(restored(new)) == fold(restored(known)):
+        return "stray marks"
     if fold(new) == fold(unqualified(known)) or fold(unqualified(new)) == fold(known):
         return "a qualifier"
     one, other = _core(new), _core(known)
@@ -54,6 +74,10 @@ def difference(new: str, known: str) -> str | None:
             return "word order"
         if list(map(singular, one)) == list(map(singular, other)):
             return "a plural"
+    if one and [_SHORT_FORMS.get(w, w) for w in one] == [_SHORT_FORMS.get(w, w) for w in other]:
+        return "a short form"
+    if one and (_without_initials(one) == other or one == _without_initials(other)):
+        return "a middle initial"
     if stands_for(new, known) or stands_for(known, new):
         return "an acronym"
     return None if Written(new).slip_from(known) is None else "a slip"
@@ -65,7 +89,14 @@ def id_variants(text: str, namespaces: Iterable[str] = ()) -> list[str]:
         return []
     whole = text.removeprefix("<").removesuffix(">")
     end = whole[len(namespace(whole)) :]
-    found = {whole, end, whole.upper(), whole.lower(), *(start + end for start in namespaces)}
+    found = {
+        restored(text),
+        whole,
+        end,
+        whole.upper(),
+        whole.lower(),
+        *(start + end for start in namespaces),
+    }
     return sorted(found - {text, ""})
 
 
@@ -125,12 +156,30 @@ def _numbers(words: list[str]) -> list[str]:
     return [word for word in words if word.isdigit()]
 
 
+def _without_initials(words: list[str]) -> list[str]:
+    """Those between a first and a last name."""
+    if len(words) < 3 or not all(map(str.isalpha, words)):
+        return words
+    return [words[0], *(word for word in words[1:-1] if len(word) > 1), words[-1]]
+
+
+def _other_letters(whole: str) -> Iterator[str]:
+    """Lodz may be Łódź, and the other way round."""
+    yield whole.translate(_TO_PLAIN)
+    for letter, plain in _PLAIN_LETTERS.items():
+        yield whole.replace(plain, letter)
+        for found in re.finditer(plain, whole):
+            yield whole[: found.start()] + letter + whole[found.end() :]
+
+
 def _rewordings(words: list[str]) -> Iterator[list[str]]:
     if not words:
         return
     core = _trimmed(words)
     telling = [word for word in core if word not in _SMALL_WORDS and word != "&"]
-    yield from (words, core, telling)
+    yield from (words, core, telling, _without_initials(core))
+    if len(core) == 2:
+        yield from ([core[0], initial, core[1]] for initial in ascii_lowercase)
     yield from ([*core, form] for form in _LEGAL_FORMS)
     yield from ([title, *core] for title in _TITLES)
     yield [{"and": "&", "&": "and"}.get(word, word) for word in words]
@@ -143,7 +192,8 @@ def _rewordings(words: list[str]) -> Iterator[list[str]]:
     yield [*telling[-1:], "of", *telling[:-1]]
     for at, word in enumerate(words):
         forms = [word + "s", word + "es", word[:-1] + "ies", word[:-2], word[:-3] + "y"]
-        yield from ([*words[:at], form, *words[at + 1 :]] for form in forms if word.isalpha())
+        forms = forms * word.isalpha() + [_OTHER_FORMS.get(word, word)]
+        yield from ([*words[:at], form, *words[at + 1 :]] for form in forms)
 
 
 def _slips(words: list[str]) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from factmend.graph.names import label_from_id, normalise, relation_letters, unqualified
 from factmend.graph.records import Named, Relation
+from factmend.graph.stray import typed_form, unspaced
 
 
 def other_cases(name: str) -> set[str]:
@@ -15,6 +16,13 @@ def other_cases(name: str) -> set[str]:
 def with_id(named: Named) -> str:
     """As messages list namesakes, and so as users may write one."""
     return f"{named.label} ({named.id})"
+
+
+def is_guess(name: str, found: Named) -> bool:
+    """Whether the name could well be another's: it lacks a qualifier, or is spaced otherwise."""
+    if typed_form(name) in map(typed_form, found.names):
+        return False
+    return unspaced(name) in map(unspaced, (unqualified(found.label), *found.names))
 
 
 def relation_handles(relation: Named) -> set[str]:
@@ -35,15 +43,19 @@ class LooseNames:
             handles = [("letters", handle) for handle in relation_handles(named)]
         else:
             handles = [("id", id) for id in named.ids] + [("name", normalise(with_id(named)))]
+            handles += [("label", unspaced(named.label))]
+            handles += [("alias", unspaced(alias)) for alias in named.aliases]
             if (bare := unqualified(named.label)) != named.label:
                 handles.append(("name", normalise(bare)))
         for handle in handles:
             self._ids.setdefault(handle, set()).add(named.id)
 
     def entity_ids(self, name: str) -> list[str]:
-        """By an id in another case, a label with its id, or a label less its qualifier."""
+        """By an id in another case, a label with its id or less its qualifier, or a name that is
+        spaced or typeset in another way."""
         by_id = {id for code in other_cases(name) for id in self._ids.get(("id", code), ())}
-        return sorted(by_id or self._ids.get(("name", normalise(name)), set()))
+        handles = [("name", normalise(name)), ("label", unspaced(name)), ("alias", unspaced(name))]
+        return sorted(by_id or next(filter(None, map(self._ids.get, handles)), ()))
 
     def relation_ids(self, name: str) -> list[str]:
         """By a name, an id or the end of an IRI, however its words are parted."""

@@ -19,6 +19,7 @@ from factmend.graph.records import ENTITY, Change, Entity, id_term, name_term
 from factmend.graph.spool import Item, Spool, pages
 from factmend.graph.sqlite.scratch import Scratch
 from factmend.graph.store import PAGE
+from factmend.graph.stray import as_keyed
 from factmend.graph.view import View
 
 # For each name of a section, by its number, the ids that it was matched to.
@@ -184,6 +185,8 @@ def _known(view: View, mentions: Sequence[Mention], batch: Batch) -> list[Entity
         ids = other_cases(label)
         keys.update(ENTITY + id for id in ids)
         terms.update(map(id_term, ids), [name_term(unqualified(label))] * label.endswith(")"))
+        if (keyed := as_keyed(label)) != label:
+            terms.add(name_term(keyed))
     keys.update(view.snapshot.find(terms), (key for key in view.overlay if key[0] == ENTITY))
     found = view.read(keys)
     # A new id may be that of something which was renamed to its label.

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 from factmend.graph.commits import Report
-from factmend.graph.loose import LooseNames, with_id
+from factmend.graph.loose import LooseNames, is_guess, with_id
 from factmend.graph.mentions import Mention
-from factmend.graph.names import derived_id, is_derived, label_from_id, unqualified
+from factmend.graph.names import derived_id, is_derived, label_from_id
 from factmend.graph.records import ENTITY, RELATION, Change, Entity, Named, Relation
 from factmend.graph.redirects import BY_HAND
 from factmend.graph.view import best_named
@@ -220,9 +220,8 @@ class Register(Generic[N]):
         if self._loose_relations:
             return [self._now[id] for id in self._loose_relations.relation_ids(label)]
         found = [self._now[id] for id in self._loose_entities.entity_ids(label)]
-        # Only a qualifier that was left off makes this a guess.
-        is_guess = len(found) == 1 and self._form(unqualified(found[0].label)) == self._form(label)
-        if is_guess and (mention.creates or mention.must_be_one):
+        is_needed = mention.creates or mention.must_be_one
+        if is_needed and len(found) == 1 and is_guess(label, found[0]):
             cause = f"{label!r} was taken to mean {found[0].label!r}; if it is new, give it an id"
             self._report.warn(str(mention.refuse(cause)))
         return found

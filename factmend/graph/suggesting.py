@@ -4,6 +4,7 @@ Close entities are looked up in the name index under each variant of a new name,
 of the batch, not of the graph.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -14,18 +15,20 @@ from factmend.graph.batch import Batch
 from factmend.graph.closeness import difference, id_variants, is_acronym, namespace, variants
 from factmend.graph.commits import MAX_SUGGESTIONS, Suggestion
 from factmend.graph.mentions import Mention
-from factmend.graph.names import derived_id, fold, is_derived, label_from_id
+from factmend.graph.names import derived_id, fold, is_derived, label_from_id, relation_words
 from factmend.graph.records import (
     ENTITY,
     NAMED,
     Entity,
     Named,
+    Relation,
     holder_term,
     name_term,
     slot_key,
     slot_parts,
 )
 from factmend.graph.spool import Spool, pages
+from factmend.graph.stray import restored
 from factmend.graph.view import View
 from factmend.graph.wordings import Wordings
 
@@ -42,6 +45,8 @@ _NAMES_IN_A_PAGE = 50
 _FOR_ONE_NAME = 3
 _WITNESSES = 4
 _IN_A_REFUSAL = 20
+# What a heading adds to a relation's name.
+_PADDING = re.compile(r"^(new|updated|corrected|correct) | (name|value|label)$")
 
 
 class _New(NamedTuple):
@@ -77,7 +82,7 @@ class Suggester:
             for name in new:
                 ids = id_variants(name.id or name.label)
                 by_id = [(r, "its id") for r in self._view.relation_candidates(ids) if r.id in ids]
-                self._add("relation", name, [*by_id, *wordings.close_to(name.label)])
+                self._add("relation", name, [*by_id, *_close_relations(name.label, wordings)])
         for page in pages(map(_New._make, self._entities), _NAMES_IN_A_PAGE):
             self._examine(page)
         self._report.suggestions.sort(key=lambda found: (found.file, found.line))
@@ -177,6 +182,18 @@ class Suggester:
                 ]
             )
         )
+
+
+def _close_relations(name: str, wordings: Wordings) -> Iterator[tuple[Relation, str]]:
+    """Those close to the name, and then to what is left of it as more is taken off."""
+    yield from wordings.close_to(name)
+    clean = restored(name)
+    local = clean[len(namespace(clean)) :] or clean
+    words = relation_words(local)
+    steps = [(name, clean, "stray marks"), (clean, local, "a prefix")]
+    for before, after, how in [*steps, (words, _PADDING.sub("", words), "a small word")]:
+        if after != before:
+            yield from ((relation, how) for relation, _ in wordings.close_to(after))
 
 
 def _distinct(close: Iterable[tuple[Named, str]]) -> Iterator[tuple[Named, str]]:

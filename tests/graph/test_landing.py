@@ -92,3 +92,28 @@ def test_a_text_is_retracted_or_replaced_whatever_its_case(kb, held):
     kb.edit("A", "tag", "dark_red", op="retract")
     kb.edit("A", "tag", "Green", old_object="BLUE")
     assert held("A", "tag") == ["Green"]
+
+
+def test_a_name_lands_however_it_is_typeset_and_with_a_warning_however_it_is_spaced(kb):
+    typeset = {
+        "\u202aFrance\u202c": "France",
+        "Jean‑Luc O´Neil": "Jean-Luc O'Neil",
+        "Baden-Baden": "Baden–Baden",
+        "ISTANBUL": "İstanbul",
+    }
+    spaced = {"J.K. Rowling": "J. K. Rowling", "Apollo11": "Apollo 11", "Wal Mart": "Walmart"}
+    kb.load([(known, "rank", 1) for known in (*typeset.values(), *spaced.values(), "Route 12")])
+    report = kb.apply([(name, "rank", 2) for name in (*typeset, *spaced, "Route 1 2")]).report
+    assert (report.replaced, report.new_entities) == (len(typeset | spaced), 1)
+    assert [warning.split("'")[1] for warning in report.warnings] == list(spaced)
+
+
+@sqlite_only
+def test_a_name_spaced_otherwise_fits_a_label_before_an_alias_and_never_one_of_two(kb, held):
+    kb.load([("Red Wood", "rank", 1), ("Elm", "rank", 1)])
+    kb.alias("Elm", "Re Dwood", "Old Tree")
+    kb.apply([("Redwood", "rank", 2), ("OldTree", "rank", 3)])
+    assert (held("Red Wood", "rank"), held("Elm", "rank")) == (["2"], ["3"])
+    assert kb.load([("Redw Ood", "rank", 1)]).report.new_entities == 1
+    with pytest.raises(FactmendError, match=r"could be Red Wood .*Redw Ood"):
+        kb.edit("Redwood", "rank", 4)

@@ -22,8 +22,20 @@ CLOSE = {
         "Sao Paulo": "São Paulo",
         "The Gambia": "Gambia",
         "mara-voss": "Mara Voss",
-        "Wal Mart": "Walmart",
+        "Lodz": "Łódź",
+        "Tromsø Havn": "Tromso Havn",
     },
+    "stray marks": {
+        "Peru[12]": "Peru",
+        "**Chile**": "Chile",
+        "BogotÃ¡": "Bogotá",
+        "New%20York": "New York",
+        "AT&amp;T": "AT&T",
+        "Yahoo": "Yahoo!",
+        "Oslo": "\u200eOslo",
+    },
+    "a short form": {"Saint Louis": "St. Louis", "World War 2": "World War II"},
+    "a middle initial": {"Bo T. Lind": "Bo Lind", "Cy Marsh": "Cy K. Marsh"},
     "a small word": {
         "Acme, Inc.": "Acme",
         "Globex": "Globex Corporation",
@@ -47,6 +59,9 @@ APART = {
     "Mark 15": "Mark 1.5",
     "Henry Ford III": "Henry Ford II",
     "Iraq": "Iran",
+    "Jo B. Reed": "Jo A. Reed",
+    "Louis 6": "Louis VII",
+    "C++": "C",
     "Building B": "Building A",
     "Erica Smith": "Eric Smith",
     "Paris (Texas)": "Paris (Ontario)",
@@ -56,7 +71,14 @@ APART = {
 }
 CLOSE_RELATIONS = {
     "an acronym": {"CEO": "chief executive officer", "gross domestic product": "gdp"},
-    "a small word": {"hasCapital": "capital", "is member of": "member", "born": "born in"},
+    "a small word": {
+        "hasCapital": "capital",
+        "is member of": "member",
+        "born": "born in",
+        "new_owner_name": "owner",
+    },
+    "a prefix": {"schema:homePort": "home port"},
+    "stray marks": {"tonnage[1]": "tonnage"},
     "word order": {"birth date": "date of birth"},
     "a plural": {"languages": "language", "subsidiary": "subsidiaries"},
     "a slip": {"populaton": "population"},
@@ -151,6 +173,12 @@ def test_an_id_with_another_prefix_or_none_gets_its_suggestion(kb, name):
         (name, "Ada", "its id"),
         ("wdt:P9", "P9", "its id"),
     }
+
+
+@sqlite_only
+def test_an_id_that_a_spreadsheet_made_a_decimal_gets_its_suggestion(kb):
+    kb.load([{"subject": "Ada", "subject_id": "1001", "relation": "rank", "object": 1}])
+    assert told(kb.edit("1001.0", "rank", 2).report) == {("1001.0", "Ada", "its id")}
 
 
 @sqlite_only
