@@ -4,6 +4,7 @@ import pytest
 
 import factmend
 from factmend.graph import mentions
+from tests.graph.histories import copy_to
 
 E = "http://e.org/"
 LABEL = "<http://www.w3.org/2000/01/rdf-schema#label>"
@@ -120,3 +121,42 @@ def test_wikidatas_property_labels_name_the_relations_of_an_export(shared_data, 
         facts = kb.get("Douglas Adams", "place of birth") + kb.get("Q42", "spouse")
         assert [fact.object.id for fact in facts] == ["Q350", "Q14623681"]
         assert len(relations(kb)) == len({fact.relation for fact in kb.facts()})
+
+
+def test_a_copy_keeps_the_labels_that_no_fact_uses_yet(kb, load, target, tmp_path):
+    labelled = load("property_labels.tsv")
+    load("property_aliases.tsv")
+    kb.edit("Norland", "port", "Tide")
+    other = {**target, "graph": target["graph"] + "_copy"}
+    # There and back, so that each store both gives and takes them.
+    kb.copy(tmp_path / "between.db", graph="default")
+    with factmend.connect(tmp_path / "between.db") as between:
+        copy_to(between, other)
+    with factmend.connect(**other) as twin:
+        assert twin.verify().records == kb.verify().records
+        assert twin.diff(labelled.id).definitions == kb.diff(labelled).definitions != []
+        twin.edit("Norland", "Capital", "Quay")
+        assert sorted(relations(twin)) == [("P2", "capital", "seat"), ("P3", "port")]
+        assert twin.verify()
+
+
+def test_a_revert_takes_labels_away_and_another_brings_them_back(kb, load):
+    undone = kb.revert(load("property_labels.tsv"))
+    tried = kb.branch("draft")
+    tried.edit("Norland", "capital", "Tide")
+    assert relations(tried) == [("name:capital", "capital")]
+    kb.revert(undone)
+    kb.edit("Norland", "capital", "Tide")
+    assert relations(kb) == [("P2", "capital")]
+    assert kb.verify()
+
+
+def test_both_sides_may_put_one_label_to_use(kb, load):
+    load("property_labels.tsv")
+    kb.branch("draft").edit("Norland", "capital", "Tide")
+    kb.edit("Ebb", "capital", "Quay")
+    merged = kb.merge("draft")
+    assert relations(kb) == [("P2", "capital")]
+    kb.revert(merged)
+    assert [str(fact) for fact in kb.facts()] == ["Ebb — capital → Quay"]
+    assert kb.verify()
