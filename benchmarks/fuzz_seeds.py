@@ -148,6 +148,7 @@ def seeds() -> list[Seed]:
         Seed("wide.csv", _WIDE.encode(), options={"wide": True}),
         Seed("bare.csv", b"Ada|knows|Bo\nBo|knows|Cy\nCy|born|1990\n"),
         Seed("book.xlsx", _workbook()),
+        Seed("book.ods", open_document()),
         Seed("table.parquet", _parquet()),
         Seed("facts.json", _json([record, {"subject_id": "Q1", "relation": "a", "object": True}])),
         Seed("facts.jsonl", _json(record) + b"\n" + _json(record)),
@@ -200,6 +201,33 @@ def _workbook() -> bytes:
     book.save(saved := io.BytesIO())
     parts = parts_of(saved.getvalue())
     return zipped({name: part for name, part in parts.items() if not name.startswith("docProps")})
+
+
+def open_document(rows: int = 1, columns: int = 1) -> bytes:
+    """A header and a fact, whose row and whose subject are repeated so many times."""
+    cell = '<table:table-cell office:value-type="string"{}><text:p>{}</text:p></table:table-cell>'
+    header = "".join(cell.format("", name) for name in ("subject", "relation", "object"))
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    content = (
+        f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+        f'<table:table table:name="Facts"><table:table-row>{header}</table:table-row>'
+        f'<table:table-row table:number-rows-repeated="{rows}">'
+        + cell.format(f' table:number-columns-repeated="{columns}"', "Zoë")
+        + cell.format("", "born")
+        + '<table:table-cell office:value-type="date" office:date-value="1952-03-04"/>'
+        "</table:table-row></table:table></office:spreadsheet></office:body>"
+        "</office:document-content>"
+    )
+    return zipped(
+        {
+            "mimetype": b"application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": b"<manifest/>",
+            "content.xml": content.encode(),
+        }
+    )
 
 
 def _parquet() -> bytes:

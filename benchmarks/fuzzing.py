@@ -98,7 +98,7 @@ def cases(originals: list[Seed], seed: int) -> Iterator[Seed]:
     weights = [4 if it.name.endswith((".xlsx", ".parquet")) else 1 for it in originals]
     while True:
         (name, content, call, options), *_ = rng.choices(originals, weights)
-        if name.endswith(".xlsx") and rng.random() < 0.85:
+        if name.endswith((".xlsx", ".ods")) and rng.random() < 0.85:
             parts = parts_of(content)
             part = rng.choice([*parts, *[part for part in parts if "sheet1" in part] * 6])
             content = zipped(parts | {part: mutated(parts[part], originals, rng)})

@@ -15,7 +15,7 @@ _DECLARED_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]
 _PLAIN_MARKS = str.maketrans(
     "−–’\xa0\u202f\u2009０１２３４５６７８９．，－／：", "--'   0123456789.,-/:"
 )
-_DIGITS = frozenset("0123456789-−–(０１２３４５６７８９－")
+_DIGITS = frozenset("0123456789.#-−–(０１２３４５６７８９－")
 _starts_as_date = re.compile(FIRST_WORD, re.IGNORECASE).match
 
 

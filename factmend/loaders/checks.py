@@ -14,7 +14,7 @@ from factmend.errors import InputError
 from factmend.graph.names import normalise
 from factmend.graph.records import Check, Entity
 from factmend.graph.values import Literal
-from factmend.loaders.delimited import split_row
+from factmend.loaders.delimited import SEPARATORS, split_row
 from factmend.loaders.jsonfile import looks_like_json
 from factmend.loaders.jsonstream import json_objects
 from factmend.loaders.questions import MAX_QUESTION, MAX_QUESTIONS
@@ -30,7 +30,6 @@ _QUESTION, _ANSWER = ("question",), ("answer", "answers", "expected", "expected 
 _FROM_PYTHON = "checks"
 # What a spreadsheet makes of a date. It may not even show which part is the month.
 _LOCAL_DATE = re.compile(r"\d\d?([/.])\d\d?\1\d{4}|\d\d?/\d\d?/\d\d|\d{4}/\d\d?/\d\d?")
-_SEPARATORS = ",\t;|"
 
 
 @dataclass(slots=True)
@@ -183,7 +182,7 @@ def _places(names: list[str], file: str, line: int) -> tuple[int, int]:
 def _header(lines: Iterator[tuple[int, str]]) -> tuple[int, str, list[str]] | None:
     """Take lines up to the header, and give its line, its separator and its cells."""
     for line, text in islice(lines, MAX_HEADER_LINE):
-        for separator in _SEPARATORS if "question" in text.lower() else "":
+        for separator in SEPARATORS if "question" in text.lower() else "":
             try:
                 cells = split_row(text.lstrip("\ufeff"), separator, iter(()), "", line)
             except InputError:

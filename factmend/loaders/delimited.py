@@ -14,6 +14,9 @@ from factmend.loaders.columns import MAX_COLUMNS
 from factmend.loaders.text import MAX_TEXT
 from factmend.loaders.textfile import MAX_LINE
 
+# Rarest in a cell first, which settles a tie.
+SEPARATORS = "\t;|,"
+
 _INSIDE_QUOTES = re.compile(r'[^"]*+(?:""[^"]*+)*+')
 _HOW_TO_QUOTE = 'put the whole cell in quotes, and write each quote inside it as "".'
 

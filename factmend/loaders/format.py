@@ -12,7 +12,7 @@ class ReadOptions(TypedDict, total=False):
     """For where a source does not speak for itself."""
 
     # What a table's columns are: in order, or by their headings.
-    columns: str | Sequence[str] | Mapping[str, str]
+    columns: str | Sequence[str | None] | Mapping[str, str]
     # One entity a row, and one relation a column.
     wide: bool
     sheet: str

@@ -14,13 +14,21 @@ _OWN = {column.replace("_", ""): column for column in COLUMNS}
 _NEW = "newvalue newobject targetnew newtarget correctvalue correctedvalue updatedvalue"
 # Best first. Two headings of one rank are a tie, and both get the column.
 _SYNONYMS = {
-    "subject": ("subject", "subj head headentity entity s h entity1 node1"),
+    "subject": ("subject", "subj head headentity entity s h entity1 node1", "subjects"),
     "relation": (
         "relation",
         "predicate pred rel relationship relationtype relationshiptype p r",
         "property prop attribute attr",
+        "relations predicates",
     ),
-    "object": (_NEW, "object", "obj tail tailentity o t entity2 node2", "value val", "new"),
+    "object": (
+        _NEW,
+        "object",
+        "obj tail tailentity o t entity2 node2",
+        "value val",
+        "new",
+        "objects",
+    ),
     "old_object": ("oldvalue old targettrue previousvalue formervalue wrongvalue",),
     "op": ("operation",),
     "note": ("notes", "comment", "comments"),
@@ -49,7 +57,7 @@ _THING_WORDS = """
 """
 _TRIPLE_WORDS = """
     field key edge verb link fact what aspect trait metric measure indicator variable question
-    prompt answer correction
+    prompt answer correction src rephrase
 """
 _THINGS = frozenset(_THING_WORDS.split())
 _OF_TRIPLES = frozenset(_TRIPLE_WORDS.split()).union(

@@ -24,12 +24,20 @@ _SCIENTIFIC = re.compile(r"-?[0-9](?:(?P<mark>[.,])[0-9]+[eE][+-]?|[eE][+-])[0-9
 _BYTE = r"(?:25[0-5]|2[0-4][0-9]|1[0-9]{2}|[1-9]?[0-9])"
 _ADDRESS = re.compile(rf"{_BYTE}(?:\.{_BYTE}){{3}}")
 _TELEPHONE = re.compile(r"[0-9]{3} [0-9]{3} (?!000)[0-9]{3}")
-# Accountants' negatives, which are also how footnotes and open ranges are written.
-_UNSURE = re.compile(r"\([0-9][0-9,.]*\)|[0-9][0-9,.]*-")
+# As Stata, SPSS and Oracle write a fraction.
+_BARE_FRACTION = re.compile(r"-?\.[0-9]+")
+# Accountants' negatives, which are also how footnotes and open ranges are written; and what a
+# spreadsheet saves for a formula that failed, or a number too wide for its column.
+_UNSURE = re.compile(
+    r"\([0-9][0-9,.]*\)|[0-9][0-9,.]*-|#(N/A|NAME\?|(DIV/0|NULL|NUM|REF|VALUE)!|#{3,})"
+)
 
 
 def spelled_number(text: str, typed: str) -> Literal | None:
     """Read `text`, which is `typed` with plain digits and marks. None means that it is none."""
+    if _BARE_FRACTION.fullmatch(text):
+        fraction = Literal(Kind.NUMBER, text.replace(".", "0."))
+        return Spelled(Kind.NUMBER, typed, Doubt.DECIMAL, {".": fraction})
     readings = {
         decimal: Literal(Kind.NUMBER, _plain(match))
         for decimal, spelling in _SPELLINGS.items()

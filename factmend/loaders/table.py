@@ -11,6 +11,6 @@ __all__ = ["BINARY_FORMATS", "FORMATS", "MAX_HEADER_LINE"]
 
 FORMATS = (Format((".csv", ".tsv", ".tab", ".psv"), looks_like_table, read_table),)
 BINARY_FORMATS = (
-    BinaryFormat((".xlsx", ".xlsm"), is_workbook, read_workbook),
+    BinaryFormat((".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"), is_workbook, read_workbook),
     BinaryFormat((".parquet", ".pq"), starts_as_parquet, read_parquet),
 )

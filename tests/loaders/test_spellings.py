@@ -64,7 +64,8 @@ NUMBERS = {
     "1234": ("1'234", "1’234", "1 234", "１２３４", "1.234E+03"),
     "1234567": ("1,234,567", "1.234.567", "1 234 567", "12,34,567"),
     "-1.5": ("-1,5", "−1.5", "–1,5"),
-    "0.125": ("0,125",),
+    "0.125": ("0,125", ".125"),
+    "-0.5": ("-.5",),
     "1.234": ("1.234",),
     "1500000": ("1.5E+06", "1,5E+06", "1.5e6"),
     "0.0000001": ("1e-07",),
@@ -217,3 +218,9 @@ def test_an_edit_finds_a_value_however_each_was_spelled(tmp_path):
         with pytest.raises(factmend.FactmendError, match="2020-04-03 or 2020-03-04; write it"):
             kb.edit("Ada", "born", "03/04/2020")
         assert [fact.object for fact in kb.get("Ada", "born")] == [date("1952-03-12")]
+
+
+@pytest.mark.parametrize("cell", ["#N/A", "#DIV/0!", "########"])
+def test_what_a_spreadsheet_saves_for_an_error_is_pointed_out(cell):
+    assert objects(cell) == [Name(cell)]
+    assert repr(cell) in notices(cell)[0]

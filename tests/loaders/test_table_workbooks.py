@@ -172,3 +172,11 @@ def test_a_damaged_workbook_or_another_archive_is_refused(rows):
         archive.writestr("facts.csv", "a,b,c")
     with pytest.raises(InputError, match="unpack it"):
         rows(stream.getvalue())
+
+
+@pytest.mark.parametrize("empty", ["<row/>", '<c s="0"/>', '<c t="str"/>', "<c><v></v></c>"])
+def test_many_empty_tags_are_refused_and_as_many_with_values_are_not(rows, monkeypatch, empty):
+    monkeypatch.setattr(package, "MAX_EMPTY_TAGS", 1_000)
+    assert len(rows(book(Facts=[HEADER, *[FACT] * 500]))) == 500
+    with pytest.raises(InputError, match="empty cells or tags"):
+        rows(rewritten(book(Facts=[HEADER, FACT]), "</sheetData>", empty * 2_000 + "</sheetData>"))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from factmend.errors import InputError
 from factmend.graph.rows import AnyRow, Notice
-from factmend.loaders.delimited import split_row
+from factmend.loaders.delimited import SEPARATORS, split_row
 from factmend.loaders.rdf import wikidata
 from factmend.loaders.rdf.labels import Labels
 from factmend.loaders.rdf.languages import Languages
@@ -18,7 +18,6 @@ from factmend.loaders.rdf.terms import id_of
 from factmend.loaders.text import clean_text
 from factmend.loaders.textfile import TextFile
 
-_SEPARATORS = "\t,;|"
 _HEADER_LINES = 10
 _SAMPLED = 1_000
 _ROLES = {
@@ -85,13 +84,13 @@ def _find_header(lines: Iterator[tuple[int, str]]) -> _Header | None:
     """Above it may be titles, but nothing as wide as a fact."""
     for line, raw in islice(lines, _HEADER_LINES):
         text = _NOT_OF_A_HEADING.sub(lambda gap: "\t" * ("\t" in gap[0]), raw[:200]).lower()
-        for separator in _SEPARATORS:
+        for separator in SEPARATORS:
             roles = [_ROLES.get(cell, "") for cell in text.rstrip(separator).split(separator)]
             has_id = ("id" in roles) != ("relation" in roles)
             has_names = not {"label", "alias", "node2"}.isdisjoint(roles)
             if has_id and has_names and all(roles) and len(set(roles)) == len(roles):
                 return _Header(line, separator, roles)
-        if any(text.strip(mark).count(mark) > 1 for mark in _SEPARATORS):
+        if any(text.strip(mark).count(mark) > 1 for mark in SEPARATORS):
             break
     return None
 

@@ -11,12 +11,16 @@ from factmend.errors import InputError
 
 MAX_UNPACKED_BYTES = 250_000_000
 MAX_CELLS = 4_000_000
+# Of tags that hold no value. Each takes as long to parse as one that does.
+MAX_EMPTY_TAGS = 2_000_000
 TOO_LARGE = "save the sheet as CSV, which may be any size."
 
 _CHUNK = 1 << 20
 # A cell takes up to six tags.
 _MAX_TAGS = 7 * MAX_CELLS
 _MAX_OPEN_TAGS = 10_000
+# Those of a cell with its row, or of a run of text with its font.
+_TAGS_OF_A_VALUE = 8
 # These parts are held whole.
 _LISTS = ("xl/workbook.xml", "xl/styles.xml", "xl/_rels/")
 _MAX_LIST_BYTES = 20_000_000
@@ -35,12 +39,15 @@ class Package:
 
     def __init__(self, archive: zipfile.ZipFile, file: str) -> None:
         self.file = file
+        # How many cells and texts those who parse have found.
+        self.values = 0
+        self._tags = 0
         self._archive = archive
         self._parts = {
             info.filename.lower().replace("\\", "/"): info for info in archive.infolist()
         }
         if "xl/workbook.xml" not in self._parts:
-            self.refuse("this is not an xlsx workbook; save it as xlsx or CSV, or unpack it.")
+            self.refuse("this is not a workbook; save it as xlsx or CSV, or unpack it.")
         if len(self._parts) < len(archive.infolist()):
             raise zipfile.BadZipFile("two parts have one name")
         self._measure()
@@ -82,6 +89,12 @@ class Package:
         )
         for chunk in self._chunks(part):
             parser.Parse(chunk)
+            self._tags += chunk.count(b"<") - chunk.count(b"</")
+            if self._tags - _TAGS_OF_A_VALUE * self.values > MAX_EMPTY_TAGS:
+                self.refuse(
+                    f"it has over {MAX_EMPTY_TAGS:,} empty cells or tags; delete the unused rows "
+                    f"and columns, or {TOO_LARGE}"
+                )
         parser.Parse(b"", True)
 
     def _measure(self) -> None:

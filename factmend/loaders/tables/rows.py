@@ -7,8 +7,9 @@ from operator import itemgetter
 from factmend.errors import InputError
 from factmend.graph.rows import AnyRow, IgnoredColumn, Notice
 from factmend.loaders.columns import COLUMNS, plain_row, row_from_cells
-from factmend.loaders.headings import TRIPLE
+from factmend.loaders.headings import TRIPLE, columns_of, letters, names_things
 from factmend.loaders.tables.layout import Layout, Line
+from factmend.loaders.tables.nouns import is_common
 from factmend.loaders.tables.sample import FILLER, Sample
 from factmend.loaders.tables.signs import is_total
 from factmend.loaders.text import quoted
@@ -27,6 +28,8 @@ def table_rows(
         yield Notice(f"{file}: skipped the text above the {start} on line {layout.line}.")
     if layout.guess:
         yield Notice(f"{file}: {layout.guess}")
+    if layout.has_header or not layout.relations:
+        body = _without_headers(body, layout, file)
     if layout.numbering is not None:
         body = _told_apart(body, layout, layout.numbering, file)
 
@@ -84,6 +87,35 @@ def _wide_rows(body: Iterable[Line], layout: Layout, edits: bool, file: str) -> 
 def _picker(layout: Layout) -> "itemgetter[tuple[int, ...]]":
     """A column that the table lacks reads the empty cell that is appended to every row."""
     return itemgetter(*(layout.places.get(column, -1) for column in COLUMNS))
+
+
+def _without_headers(body: Iterable[Line], layout: Layout, file: str) -> Iterator[Line]:
+    """Where tables were joined, skip the header in another case, and refuse another header."""
+    place = layout.places.get("subject", layout.places.get("subject_id", 0))
+    headings, last = list(map(letters, layout.headings)), layout.line
+    # A set of spellings keeps this to one look-up for nearly every row.
+    words = {*TRIPLE, "predicate", "head", "entity", *layout.headings} - {""}
+    leads = {spell(word) for word in words for spell in (str, str.lower, str.upper, str.title)}
+    for row in body:
+        line, cells = row
+        if cells[place] in leads or (layout.relations and line > last + 1):
+            found = list(map(letters, cells[: len(headings)]))
+            if found == headings:
+                last = line
+                continue
+            if layout.relations:
+                texts = list(filter(None, cells))
+                is_header = names_things(cells[place]) and len(texts) > 1
+                is_header = is_header and all(map(is_common, texts))
+            else:
+                is_header = sorted(found) == sorted(headings) or (
+                    "subject" in found and set(columns_of(cells)) == set(columns_of(headings))
+                )
+            if is_header:
+                cause = "another header begins a second table here; give each a file or a sheet."
+                raise InputError(file, line, cause)
+        last = line
+        yield row
 
 
 def _watched(body: Iterable[Line], unseen: set[int], late: set[int]) -> Iterator[Line]:

@@ -8,9 +8,9 @@ from itertools import chain, dropwhile
 from factmend.errors import InputError
 from factmend.graph.rows import AnyRow
 from factmend.loaders.columns import MAX_COLUMNS
-from factmend.loaders.delimited import split_row
+from factmend.loaders.delimited import SEPARATORS, split_row
 from factmend.loaders.format import ReadOptions
-from factmend.loaders.headings import TRIPLE, names_things
+from factmend.loaders.headings import TRIPLE, columns_of, names_things, parts_named
 from factmend.loaders.spellings import with_spelling_notice
 from factmend.loaders.tables import signs
 from factmend.loaders.tables.finding import find_layout, known_header
@@ -21,11 +21,10 @@ from factmend.loaders.textfile import TextFile
 
 Lines = Iterator[tuple[int, str]]
 
-# Rarest in a cell first, which settles a tie.
-_SEPARATORS = "\t;|,"
 _HINT = re.compile(r'\ufeff*"?sep=([^"\n])', re.IGNORECASE)
 # JSON, XML and RDF have separators too.
 _OTHER_FORMAT = re.compile(r'\s*(\{|\[\s*([{\["]|$)|<|_:|@?(prefix|base)\s)', re.IGNORECASE | re.M)
+_THREE_WORDS = re.compile(r'"?(\w+)"?([^\w"])"?(\w+)"?\2"?(\w+)"?')
 _COMMENTS = re.compile(r"(\s*#.*\n)*")
 _MARKDOWN_RULE = re.compile(r"[|:\s]*---[-|:\s]*")
 
@@ -66,10 +65,10 @@ def _separated(lines: Sequence[tuple[int, str]], file: str) -> tuple[str, Sample
     """The separator is the one that makes a header, or else the most rows of one width."""
     hints = [(line, hint[1]) for line, text in lines[:3] if (hint := _HINT.match(text))]
     lines = [pair for pair in lines if pair[0] not in dict(hints)]
-    hinted = [separator for _, separator in hints]
+    hinted = [separator for _, separator in hints] or _of_bare_header(lines)
     top = lines[:MAX_HEADER_LINE]
     text = "".join(text for _, text in top)
-    present = [separator for separator in (*hinted, *_SEPARATORS) if separator in text] or [","]
+    present = [separator for separator in (*hinted, *SEPARATORS) if separator in text] or [","]
 
     def merit(separator: str) -> tuple[int, bool, int]:
         sample = Sample.of(_split(top, separator), file)
@@ -79,6 +78,15 @@ def _separated(lines: Sequence[tuple[int, str]], file: str) -> tuple[str, Sample
 
     separator = max(present, key=merit) if len(present) > 1 else present[0]
     return separator, Sample.of(_split(lines, separator), file)
+
+
+def _of_bare_header(lines: Sequence[tuple[int, str]]) -> list[str]:
+    """Any other separator, such as a space, where the first line is three headings and it."""
+    match = _THREE_WORDS.fullmatch(lines[0][1].strip(FILLER)[:200]) if lines else None
+    # Above a table with a usual separator, `Entity-Attribute-Value` is a title.
+    if not match or any(text.count(mark) > 1 for _, text in lines[:4] for mark in SEPARATORS):
+        return []
+    return [match[2]] if parts_named(columns_of(match.group(1, 3, 4))) == set(TRIPLE) else []
 
 
 def _split(lines: Sequence[tuple[int, str]], separator: str) -> Iterator[Line]:

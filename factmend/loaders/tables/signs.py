@@ -4,9 +4,11 @@ Each test says yes only on evidence, so a table may pass none of them.
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from factmend.loaders.headings import is_heading_word, names_things
+from factmend.loaders.tables.nouns import is_common
 
 Cells = Sequence[str]
 
@@ -20,7 +22,7 @@ _PHRASE = re.compile(
 )
 # What programs call columns that have no names.
 _PLACEHOLDER = re.compile(r"(?i:(?:col|column|field|var|_c|[vxc])?[ _]?)(\d)")
-_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand )?totals?|sum|average|mean):?", re.IGNORECASE)
 _VERB = re.compile(r"\s(is|are|was|were|has|have|had|became|will|now|no longer)\s")
 _CLAUSE = re.compile(r"(an?|the|who|which|whose|and|but|or|not|in|on|at|as|since|from|after) ")
 _FULL_STOP = re.compile(r"[.!?][\"')\u201d]?$")
@@ -51,7 +53,9 @@ def are_triples(rows: Sequence[Cells]) -> bool:
     # Objects are the likelier to be numbers and dates.
     if are_mixed([row[0] for row in rows]) and "value" not in (shape(row[2]) for row in rows):
         return False
-    return are_relations([row[1] for row in rows]) or not any(
+    if are_relations([row[1] for row in rows]):
+        return True
+    return not _may_be_wide(rows) and not any(
         are_phrases(cells := [row[place] for row in rows]) or are_relations(cells)
         for place in (0, 2)
     )
@@ -71,7 +75,9 @@ def is_fact(first: Cells, rest: Sequence[Cells]) -> bool:
         return False
     if subject in values or value in subjects or value in values:
         return True
-    # Headings are all written alike, and `Norland, capital, Tide` is not.
+    if not _PHRASE.fullmatch(relation) and _may_be_headings(first, rest):
+        return False
+    # Headings are mostly written alike, and `Norland, capital, Tide` is not.
     is_mixed = len(set(map(shape, first))) > 1 or shape(subject) == "code"
     is_usual = not rest or shape(subject) in map(shape, subjects) or shape(subject) != "lower"
     return is_usual and (is_mixed or are_phrases([relation, *relations]))
@@ -83,6 +89,8 @@ def is_header(first: Cells, rest: Sequence[Cells]) -> bool:
         return False
     cells = list(filter(None, first))
     if names_things(cells[0]) or sum(map(is_heading_word, cells)) > 1:
+        return True
+    if len(cells) > 2 and all(map(is_common, cells)):
         return True
     styles = set(map(shape, cells))
     if not rest or "value" in styles or styles >= set(_WORDS):
@@ -143,6 +151,33 @@ def are_mixed(cells: Cells) -> bool:
     """Whether both names and numbers are common, as among the objects of several relations."""
     shapes = list(map(shape, cells))
     return 4 * min(shapes.count("value"), shapes.count("upper")) >= len(cells)
+
+
+def _may_be_wide(rows: Sequence[Cells]) -> bool:
+    """Whether the middle cells may be values, as in `Ada, Sales, 100` above `Bob, Legal, 200`."""
+    subjects, middles, values = ([row[place] for row in rows] for place in range(3))
+    if len(set(subjects)) < len(set(map(tuple, rows))) or are_mixed(values):
+        return False
+    if len(set(middles)) == 1 and len(rows) > 3:
+        return False
+    # A script without letter case gives no sign either way.
+    return 2 * sum(shape(cell) == "upper" and not is_common(cell) for cell in middles) > len(rows)
+
+
+def _may_be_headings(first: Cells, rest: Sequence[Cells]) -> bool:
+    """Whether a row that is written as a fact, such as `Ship, flag, Owner`, may be the header."""
+    subject, _, value = first
+    # Above others like it, a common noun is what a fact is about.
+    if is_common(subject) and not any(is_common(row[0]) for row in rest[:20]):
+        return True
+    if len(rest) < 2:
+        return False
+    if _stands_out(value, 2, rest) and (is_common(value) or _stands_out(subject, 0, rest)):
+        return shape(value) != "value"
+    # Where next to every relation comes again, one that does not is hardly a relation.
+    uses = Counter(row[1] for row in rest)
+    is_odd = len(rest) >= 10 and 20 * list(uses.values()).count(1) < len(rest)
+    return is_odd and shape(subject) in _WORDS and shape(value) in _WORDS
 
 
 def _recurs(cell: str, place: int, rest: Sequence[Cells]) -> bool:

@@ -46,6 +46,16 @@ class Survey:
     # Top, left, bottom and right.
     merges: list[tuple[int, int, int, int]] = field(default_factory=list)
 
+    def clip_merges(self) -> None:
+        """To the cells that have values."""
+        self.merges = [
+            (top, left, min(bottom, self.bottom), min(right, self.right))
+            for top, left, bottom, right in self.merges
+            if self.top <= top < self.bottom and self.left <= left < self.right
+        ]
+        if sum(max(b - t, 1) * max(r - c, 1) for t, c, b, r in self.merges) > MAX_AREA:
+            raise ValueError("merged cells overlap")
+
 
 class Surveyor:
     """Holds what the sheets of one workbook share."""
@@ -62,13 +72,7 @@ class Surveyor:
         found = scan.found
         # A few empty columns are kept, so that the others count as they do on the screen.
         found.left = found.left if found.left > _MARGIN else 0
-        found.merges = [
-            (top, left, min(bottom, found.bottom), min(right, found.right))
-            for top, left, bottom, right in found.merges
-            if found.top <= top < found.bottom and found.left <= left < found.right
-        ]
-        if sum(max(b - t, 1) * max(r - c, 1) for t, c, b, r in found.merges) > MAX_AREA:
-            raise ValueError("merged cells overlap")
+        found.clip_merges()
         return found
 
 
@@ -121,6 +125,7 @@ class _Scan:
         self._column, kind = column, cell.get("t", "n")
         if is_blank and not has_formula and kind == "n":
             return
+        self._package.values += not is_blank or has_formula
         self._hold(row, column)
         self._count(self._lengths[int(value)] if kind == "s" and value else 0)
         mark: Unreadable | str | None = None
@@ -216,6 +221,7 @@ def _text_lengths(package: Package) -> "array[int]":
 
     def text(text: str) -> None:
         if lengths:
+            package.values += not text.isspace()
             lengths[-1] += len(text)
 
     package.parse("xl/sharedstrings.xml", start, text)
