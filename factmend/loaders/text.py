@@ -9,7 +9,7 @@ MAX_TEXT = 100_000
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # A zero-width space, a word joiner and a byte-order mark: pasting and joining files leave them.
-_PADDING = "\u200b\u2060\ufeff" + "".join(filter(str.isspace, map(chr, range(0x3001))))
+PADDING = "\u200b\u2060\ufeff" + "".join(filter(str.isspace, map(chr, range(0x3001))))
 
 
 def clean_text(text: str, what: str = "text", file: str = "", line: int = 0) -> str:
@@ -24,7 +24,7 @@ def clean_text(text: str, what: str = "text", file: str = "", line: int = 0) -> 
     if half := _SURROGATE.search(text):
         cause = f"the {what} holds half of a Unicode character (U+{ord(half[0]):04X}); remove it."
         raise InputError(file, line, cause)
-    return text.strip(_PADDING).replace("\r\n", "\n").replace("\r", "\n")
+    return text.strip(PADDING).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def clean_cells(cells: Sequence[str], names: Sequence[str], file: str, line: int) -> Iterable[str]:

@@ -68,3 +68,9 @@ def test_a_header_is_never_a_fact(facts, content):
 def test_a_second_table_with_other_columns_is_refused(refusal, content):
     error = refusal(content)
     assert (error.line, "second table" in error.cause) == (4, True)
+
+
+@pytest.mark.parametrize("space", ["\u200b", "\u2003", "\u3000"])
+def test_a_row_of_any_kind_of_space_is_empty(facts, refusal, space):
+    assert "empty" in refusal(f"{space},{space}\n").cause
+    assert facts(f"{space}\n{HEADER}{space},,\n{BODY}") == facts(HEADER + BODY)

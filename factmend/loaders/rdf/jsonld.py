@@ -1,7 +1,6 @@
 """JSON-LD through rdflib's parser, which needs the whole document."""
 
 import json
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from rdflib.plugins.shared.jsonld.context import UNDEF
 
 from factmend.errors import InputError
 from factmend.loaders.rdf.jsonld_context import LocalContext, make_local
-from factmend.loaders.rdf.sink import MAX_NESTING, Sink
+from factmend.loaders.rdf.sink import MAX_NESTING, Sink, unwarned
 from factmend.loaders.rdf.terms import SCHEMA, XSD, Lexical, Statement
 from factmend.loaders.text import quoted
 from factmend.loaders.textfile import TextFile
@@ -110,13 +109,8 @@ class _Parser(Parser):
         self._ignored = ignored
 
     def read(self, node: dict[str, Any], context: Any, sink: Any) -> None:
-        # rdflib warns, for each key with a space in it, that it could not write it again.
-        log, quiet = logging.getLogger("rdflib.term"), logging.Filter(__name__)
-        log.addFilter(quiet)
-        try:
+        with unwarned():
             self._add_to_graph(sink, sink, context, node)
-        finally:
-            log.removeFilter(quiet)
 
     def _key_to_graph(  # type: ignore[override]
         self, dataset: Any, graph: Any, context: Any, subj: Any, key: str, obj: Any, **how: Any

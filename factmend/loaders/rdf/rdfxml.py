@@ -9,7 +9,7 @@ from xml.parsers import expat
 from rdflib.exceptions import Error
 from rdflib.plugins.parsers.rdfxml import XMLNS, RDFXMLHandler
 
-from factmend.loaders.rdf.sink import MAX_NESTING, RESOLVING_BASE, Sink
+from factmend.loaders.rdf.sink import MAX_NESTING, RESOLVING_BASE, Sink, unwarned
 from factmend.loaders.rdf.terms import RDF, Lexical, Statement
 from factmend.loaders.text import MAX_TEXT, quoted
 from factmend.loaders.textfile import MAX_LINE, TextFile
@@ -60,7 +60,8 @@ class _Document:
     def feed(self, text: str, *, is_last: bool = False) -> None:
         self._fed += len(text)
         try:
-            self._parser.Parse(text, is_last)
+            with unwarned():
+                self._parser.Parse(text, is_last)
         except expat.ExpatError as error:
             self._sink.line = error.lineno
             reason = expat.ErrorString(error.code)

@@ -1,6 +1,8 @@
 """Where rdflib's parsers put their triples, in place of a graph that would keep them all."""
 
+import logging
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from rdflib import BNode, Literal
@@ -18,6 +20,17 @@ TOO_MUCH = (
 # rdflib resolves an IRI only against a scheme that urllib knows.
 RESOLVING_BASE = "http://relative.invalid/"
 BYTES_A_TRIPLE = 600
+
+
+@contextmanager
+def unwarned() -> Iterator[None]:
+    """rdflib warns, for each IRI with a space in it, that it could not write it again."""
+    log, quiet = logging.getLogger("rdflib.term"), logging.Filter(__name__)
+    log.addFilter(quiet)
+    try:
+        yield
+    finally:
+        log.removeFilter(quiet)
 
 
 class Sink:

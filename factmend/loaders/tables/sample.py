@@ -9,12 +9,12 @@ from factmend.errors import InputError
 from factmend.loaders.columns import MAX_COLUMNS
 from factmend.loaders.headings import names_things
 from factmend.loaders.tables.layout import Line
-from factmend.loaders.text import clean_text, quoted
+from factmend.loaders.text import PADDING, clean_text, quoted
 
 MAX_HEADER_LINE = 100
 SAMPLE_ROWS = 1_000
-# Spaces, a byte-order mark, and the end-of-file mark that DOS tools append.
-FILLER = " \t\n\xa0\ufeff\x1a"
+# With the end-of-file mark that DOS tools append.
+FILLER = PADDING + "\x1a"
 
 _SAMPLE_SIZE = 200_000
 _Content = TypeVar("_Content")

@@ -211,3 +211,13 @@ def test_an_import_of_an_ontology_is_a_fact_and_is_not_followed(load, server):
     imports = f'<imports xmlns="http://www.w3.org/2002/07/owl#" rdf:resource="{address}"/>'
     assert objects(load(xml(imports), "a.owl")) == [Name(id=address)]
     assert not requests
+
+
+def test_an_iri_with_a_space_is_read_without_a_word_in_the_log(facts, caplog):
+    document = (
+        '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:e="http://e/">'
+        '<rdf:Description rdf:about="http://e/Ada Quill"><e:age>30</e:age></rdf:Description>'
+        "</rdf:RDF>"
+    )
+    assert [row[0].id for row in facts(document, "facts.rdf")] == ["http://e/Ada Quill"]
+    assert not caplog.records
