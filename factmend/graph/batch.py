@@ -8,6 +8,7 @@ from typing import assert_never
 from factmend.errors import FactmendError, InputError
 from factmend.graph.collector import collecting_rarely
 from factmend.graph.commits import Report
+from factmend.graph.direction import EXAMINED_LINKS, Link
 from factmend.graph.editing import Winner
 from factmend.graph.mentions import Mention, Mentions
 from factmend.graph.records import literal_key
@@ -67,6 +68,8 @@ class Batch:
         self.relations = Mentions()
         self.declarations: list[tuple[Mention, RelationRow]] = []
         self.added_to: set[int] = set()
+        # The first edits whose values are entities.
+        self.links: list[Link] = []
         self.labels_ids = False
         self.size = 0
         # How many rows had been read as each section of the entities' names ended.
@@ -148,8 +151,8 @@ class Batch:
         if (op or old) and not self.options.edits:
             raise InputError(file, line, "this row is an edit; use apply, not load")
         creates = op is not Op.LIFT
-        s = self.entities.note(subject, file, line, creates=creates).number
-        r = self.relations.note(relation, file, line, creates=creates).number
+        s = self.entities.note(subject, file, line, creates=creates)
+        r = self.relations.note(relation, file, line, creates=creates)
         cell: int | str | Item
         if op is Op.LIFT:
             cell = subject.label or subject.id
@@ -158,15 +161,18 @@ class Batch:
         elif op is Op.RETRACT:
             cell = self._either(value, row, creates=isinstance(value, Name))
         elif isinstance(value, Name):
-            cell = self.entities.note(value, file, line).number
+            cell = (named := self.entities.note(value, file, line)).number
+            if len(self.links) < EXAMINED_LINKS:
+                keep = self.entities.keep
+                self.links.append(Link(keep(s), r, keep(named), file, line))
         elif value.kind is Kind.TEXT:
             cell = literal_key(value)
         else:
             cell = self._either(value, row, creates=False)
         if op is Op.ADD:
-            self.added_to.add(r)
+            self.added_to.add(r.number)
         old_cell = self._either(old, row, creates=False) if old else None
-        return (s, r, self.size, cell, op, old_cell, source, note, file, line)
+        return (s.number, r.number, self.size, cell, op, old_cell, source, note, file, line)
 
     def _either(self, value: Name | Literal, row: Row, *, creates: bool) -> Item:
         """ "1984" may be a number or a novel, and a "red" to remove an entity or a text."""

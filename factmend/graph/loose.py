@@ -55,7 +55,7 @@ class LooseNames:
         spaced or typeset in another way."""
         by_id = {id for code in other_cases(name) for id in self._ids.get(("id", code), ())}
         handles = [("name", normalise(name)), ("label", unspaced(name)), ("alias", unspaced(name))]
-        return sorted(by_id or next(filter(None, map(self._ids.get, handles)), ()))
+        return sorted(by_id or next(filter(None, map(self._ids.get, handles)), set()))
 
     def relation_ids(self, name: str) -> list[str]:
         """By a name, an id or the end of an IRI, however its words are parted."""

@@ -103,6 +103,7 @@ class SpilledEntities:
 
     def _match(self, names: Spool) -> Iterator[Item]:
         batch, done, total = self._batch, 0, sum(self._batch.entities.sections)
+        kept = batch.entities.kept
         for page in pages(names, self.page_size):
             mentions = [Mention(*item[1:-1]) for item in page]
             register = self._register_for(mentions)
@@ -114,6 +115,9 @@ class SpilledEntities:
             for mention, item in zip(mentions, page, strict=True):
                 if again := item[-1]:
                     matched += [(number, mention.ids) for number in again]
+            for number, ids in matched if kept else ():
+                if number in kept:
+                    kept[number].ids = ids
             yield from matched
             done += len(matched)
             batch.progress("Matching names", done, total)

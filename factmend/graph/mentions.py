@@ -56,6 +56,8 @@ class Mentions:
         self.is_full = False
         # How many names each section that was set aside has.
         self.sections: list[int] = []
+        # By their numbers over all sections, the few that get their `ids` even if set aside.
+        self.kept: dict[int, Mention] = {}
         self._bytes = 0
         self._aside = Spool()
         # By a name's hash, in how many sections it may be: 0, 1, or 2 for more.
@@ -82,6 +84,10 @@ class Mentions:
         mention.aliases += aliases
         self._bytes += sum(_BYTES_A_NAME + _BYTES_A_CHARACTER * len(alias) for alias in aliases)
         self.is_full = self._bytes > HELD_BYTES
+        return mention
+
+    def keep(self, mention: Mention) -> Mention:
+        self.kept[sum(self.sections) + mention.number] = mention
         return mention
 
     def set_aside(self) -> None:

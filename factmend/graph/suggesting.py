@@ -14,6 +14,7 @@ from factmend.errors import FactmendError
 from factmend.graph.batch import Batch
 from factmend.graph.closeness import difference, id_variants, is_acronym, namespace, variants
 from factmend.graph.commits import MAX_SUGGESTIONS, Suggestion
+from factmend.graph.direction import warn_of_reversals
 from factmend.graph.mentions import Mention
 from factmend.graph.names import derived_id, fold, is_derived, label_from_id, relation_words
 from factmend.graph.records import (
@@ -61,6 +62,7 @@ class Suggester:
 
     def __init__(self, batch: Batch, view: View, *, is_on: bool) -> None:
         self._is_on = is_on and bool(view.snapshot.lanes or view.overlay)
+        self._links = batch.links
         self._options = options = batch.options
         self._report = batch.report
         self._view = view
@@ -88,6 +90,8 @@ class Suggester:
         self._report.suggestions.sort(key=lambda found: (found.file, found.line))
         if self._options.strict and self._report.suggestions:
             raise self._refusal()
+        if self._is_on:
+            warn_of_reversals(self._links, self._view, self._report)
 
     def close(self) -> None:
         self._entities.close()
@@ -170,17 +174,13 @@ class Suggester:
 
     def _refusal(self) -> FactmendError:
         found = self._report.suggestions
-        lines = [f"  {suggestion}" for suggestion in found[:_IN_A_REFUSAL]]
-        if more := len(found) - len(lines) + self._report.more_suggestions:
-            lines.append(f"  and {more:,} more")
+        shown = [str(suggestion) for suggestion in found[:_IN_A_REFUSAL]]
+        if more := len(found) - len(shown) + self._report.more_suggestions:
+            shown.append(f"And {more:,} more.")
+        # On one line, as the commands print a line break in an error as an escape.
         return FactmendError(
-            "\n".join(
-                [
-                    "Nothing was written, because new names are close to known ones:",
-                    *lines,
-                    "Correct them or make them aliases, or leave strict off if they are new.",
-                ]
-            )
+            f"Nothing was written, because new names are close to known ones: {' '.join(shown)} "
+            "Correct them or make them aliases, or leave strict off if they are new."
         )
 
 

@@ -4,6 +4,7 @@ def test_a_close_name_is_printed_with_its_suggestion_and_unify_mends_it(cli):
     assert (found["name"], found["known"]) == ("Norlnad", "Norland")
     refused = cli(*edit, "--strict")
     assert (refused.status, "leave --strict off" in refused.err) == (1, True)
+    assert "\\n" not in refused.err
     assert "'Norlnad' is new; did you mean 'Norland'" in cli(*edit).out
     assert "Slots moved: 1" in cli("unify", "Norlnad", "Norland").out
     assert "Ada Quill" in cli("get", "Norland", "head of government").out

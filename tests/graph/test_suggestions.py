@@ -130,7 +130,7 @@ def test_a_suggestion_has_its_place_in_a_dry_run_and_stays_in_the_log(kb, table)
 def test_a_strict_batch_is_refused_whole_and_names_every_close_name(kb):
     head = kb.load([("France", "capital", "Paris"), ("France", "population", 1)]).id
     rows = [("Peru", "capital", "Lima"), ("Frnace", "capital", "Lyon"), ("Peru", "populaton", 2)]
-    with pytest.raises(FactmendError, match=r"line 2: .*'Frnace'.*'France'.*\n.*line 3: .*'popul"):
+    with pytest.raises(FactmendError, match=r"line 2: .*'Frnace'.*'France'.* line 3: .*'popul"):
         kb.apply(rows, strict=True)
     assert kb.head == head
     assert kb.apply(rows[:1], strict=True).report.new_entities == 2
