@@ -58,7 +58,8 @@ def declared(text: str, kind: Kind) -> Name | Literal | None:
     if plain and not (" " in text if kind is Kind.DATE else kind is Kind.NUMBER and "." in text):
         return plain
     spelled = guessed(text.removeprefix("+") or text)
-    if spelled is None or spelled.kind is not kind or (plain and "e" in text.lower()):
+    is_kept = plain and ("e" in text.lower() or text.lstrip("+-").startswith("."))
+    if spelled is None or spelled.kind is not kind or is_kept:
         return plain
     if not isinstance(spelled, Spelled):
         return spelled
