@@ -64,8 +64,7 @@ NUMBERS = {
     "1234": ("1'234", "1’234", "1 234", "１２３４", "1.234E+03"),
     "1234567": ("1,234,567", "1.234.567", "1 234 567", "12,34,567"),
     "-1.5": ("-1,5", "−1.5", "–1,5"),
-    "0.125": ("0,125", ".125"),
-    "-0.5": ("-.5",),
+    "0.125": ("0,125",),
     "1.234": ("1.234",),
     "1500000": ("1.5E+06", "1,5E+06", "1.5e6"),
     "0.0000001": ("1e-07",),
@@ -224,3 +223,8 @@ def test_an_edit_finds_a_value_however_each_was_spelled(tmp_path):
 def test_what_a_spreadsheet_saves_for_an_error_is_pointed_out(cell):
     assert objects(cell) == [Name(cell)]
     assert repr(cell) in notices(cell)[0]
+
+
+def test_a_fraction_needs_no_zero_and_keeps_its_spelling_if_declared():
+    assert objects(".125", "-.5", ".NET") == [number("0.125"), number("-0.5"), Name(".NET")]
+    assert alone(".5", object_type="number").object == number(".5")
