@@ -10,11 +10,10 @@ import tempfile
 from pathlib import Path
 
 import factmend
-from benchmarks.sentences.cases import Case, read_cases, reworded, unseen
+from benchmarks.sentences.cases import HERE, Case, fitted_on, read_cases, reworded, unseen
 from factmend.errors import InputError
 from factmend.graph.names import fold
 
-HERE = Path(__file__).parent
 _TRIPLE = re.compile(r"(.+?) — (.+) → (.+?)(?: \((add|retract|in place of .+)\))?")
 
 
@@ -56,7 +55,7 @@ def on_mquake(args: argparse.Namespace, folder: Path) -> None:
     if not args.own_words:
         file = args.wordings or HERE / ("wordings.json" if is_test else "wordings-dev.json")
         wordings = json.loads(file.read_text("utf-8"))
-        new = unseen(wordings, data)
+        new = unseen(wordings, data, fitted_on() if is_test else [])
         row("Wordings found nowhere else", *(sum(map(len, w.values())) for w in (new, wordings)))
         lacking = {case.relation for case in cases if not new[case.relation]}
         row("Edits with only such a wording", sum(c.relation in lacking for c in cases), len(cases))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import factmend
 
+HERE = Path(__file__).parent
 PACKAGE = Path(factmend.__file__).parent
 
 
@@ -45,9 +46,18 @@ def reworded(cases: list[Case], wordings: dict[str, list[str]], seed: int) -> li
     ]
 
 
-def unseen(wordings: dict[str, list[str]], folder: Path) -> dict[str, list[str]]:
-    """Less those that are a MQuAKE template, a phrase of the planner's training, or in the code."""
+def fitted_on() -> list[str]:
+    """The development wordings, from which `scripts.likeness` takes its weights."""
+    ours = json.loads((HERE / "wordings-dev.json").read_text("utf-8"))
+    lines = (HERE.parent / "edit_sets" / "dev.txt").read_text("utf-8").splitlines()
+    theirs = [text for line in lines for text in line.split(" | ")]
+    return [*(text.format(s="{}", o="") for some in ours.values() for text in some), *theirs]
+
+
+def unseen(wordings: dict[str, list[str]], folder: Path, also: list[str]) -> dict[str, list[str]]:
+    """Less MQuAKE's templates, the phrases of the planner's training, the code's, and `also`."""
     seen = {_frame(text.replace("[X]", "{}")) for text in _templates(folder).values()}
+    seen.update(map(_frame, also))
     for file in (PACKAGE / "training" / "domains").glob("*.txt"):
         for line in file.read_text("utf-8").splitlines():
             seen.update(map(_frame, line.partition(": ")[2].split("|")))

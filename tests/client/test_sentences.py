@@ -171,3 +171,11 @@ def test_a_load_takes_no_retraction(empty):
 def test_an_edit_is_one_sentence(empty, text):
     with pytest.raises(InputError, match="sentence"):
         empty.edit(text)
+
+
+def test_a_word_that_all_values_of_a_wording_share_is_the_wordings_but_a_unit_is_not(empty):
+    styles = ["jazz", "folk", "soul", "punk", "choral"]
+    bands = ["Tern", "Petrel", "Gull", "Skua", "Auk"]
+    empty.apply([f"{band} makes {style} music" for band, style in zip(bands, styles, strict=True)])
+    empty.apply([f"{band} rehearses for {at + 2} days" for at, band in enumerate(bands)])
+    assert {value for band, _, value in facts(empty) if band == "Tern"} == {"jazz", "2 days"}

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from factmend.engine.sentences.grammar import NUMBERS
 from factmend.engine.sentences.phrases import Phrase
 from factmend.engine.sentences.statement import Statement
 from factmend.graph.lookup import Lookup, look_up
@@ -15,6 +16,8 @@ from factmend.graph.view import View
 NAMES_A_CALL = 2_000
 # So many values of one wording, all with one last noun, show that it is the wording's.
 ALIKE_TO_TELL = 3
+# With no article, as in "makes jazz music", it takes more.
+MANY_ALIKE = 5
 
 
 class Names:
@@ -65,20 +68,45 @@ def without_shared_kinds(statements: Sequence[Statement], names: Names) -> list[
     for said in statements:
         values[said.template].add(said.value)
     subjects = {_bare(said.subject.text) for said in statements}
-    kinds = {}
+    bare: dict[tuple[str, Phrase], tuple[str, str]] = {}
     for template, found in values.items():
-        ((kind, count),) = Counter(value.kind for value in found).most_common(1)
-        is_own = any(_bare(v.text) in subjects or names.of(v.text) for v in found if v.kind == kind)
-        if kind and count >= max(ALIKE_TO_TELL, 2 * len(found) / 3) and not is_own:
-            kinds[template] = kind
+        own = {value for value in found if _bare(value.text) in subjects or names.of(value.text)}
+        for parts, least in ((_kind, ALIKE_TO_TELL), (_last, MANY_ALIKE), (_first, MANY_ALIKE)):
+            parted = {value: pair for value in found if (pair := parts(value))}
+            counts = Counter(word for word, _ in parted.values())
+            shared = max(counts, key=counts.__getitem__, default="")
+            alike = {value for value, (word, _) in parted.items() if word == shared}
+            share = 2 / 3 if parts is _kind else 0.9
+            if len(alike) >= max(least, share * len(found)) and len(alike & own) < len(alike) / 4:
+                bare |= {(template, value): parted[value] for value in alike - own}
+                break
 
     def moved(said: Statement) -> Statement:
-        if (kind := kinds.get(said.template)) != said.value.kind:
+        if not (pair := bare.get((said.template, said.value))):
             return said
-        value = Phrase(said.value.text.removesuffix(f" {kind}"))
-        return replace(said, label=f"{said.label} {kind}", value=value)
+        return replace(said, label=f"{said.label} {pair[0]}", value=Phrase(pair[1]))
 
     return list(map(moved, statements))
+
+
+def _kind(value: Phrase) -> tuple[str, str] | None:
+    return (value.kind, value.text.removesuffix(f" {value.kind}")) if value.kind else None
+
+
+def _last(value: Phrase) -> tuple[str, str] | None:
+    rest, _, last = value.text.rpartition(" ")
+    return (last, rest) if _may_part(value, last, rest) else None
+
+
+def _first(value: Phrase) -> tuple[str, str] | None:
+    first, _, rest = value.text.partition(" ")
+    return (first, rest) if _may_part(value, first, rest) and rest.islower() else None
+
+
+def _may_part(value: Phrase, word: str, rest: str) -> bool:
+    """An amount keeps its unit."""
+    is_amount = any(map(str.isdigit, rest)) or not NUMBERS.isdisjoint(rest.lower().split())
+    return bool(rest) and word.isalpha() and word.islower() and not (is_amount or value.is_whole)
 
 
 def _as_known(text: str, found: list[Entity]) -> str:

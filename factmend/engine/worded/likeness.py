@@ -1,7 +1,7 @@
 """The chance that a question asks what a slot's wording asks.
 
-It rests on the two texts and on the kind of value that the slot holds. Other relations count only
-where they are known to differ, since any of the rest may be the same one in other words.
+It rests on the two texts, and on the kinds of things that the slot's relation joins. Another
+rules it out only if known to differ, since any of the rest may be the same one in other words.
 """
 
 import math
@@ -14,7 +14,9 @@ import torch
 from torch import Tensor
 
 from factmend.engine.encoder.matcher import Matcher, Probe
+from factmend.engine.worded.members import Company
 from factmend.engine.worded.senses import Sense
+from factmend.engine.worded.turned import MUTUAL, swaps_doer
 from factmend.retrieval.words import CHANGING, KINDS, stems, stems_in_order
 
 _TIME = re.compile(
@@ -32,7 +34,6 @@ _OWNED = re.compile(
     r"\{\}(?:(?: is| was)? (?:the|an?)\b(?!.* (?:in|with) )|(?!.* of\??$)).*?(\w+) (of|by|for)\??$"
     r"|^[Ww]hose (?:\w+ )*?(\w+) (?:is|was) \{\}"
 )
-_MUTUAL = stems("spouse husband wife partner sibling brother sister twin neighbour neighbor")
 # "Associated with" and "acted in" change nothing.
 _CHANGING = CHANGING - stems("associate acting")
 
@@ -40,11 +41,14 @@ _CHANGING = CHANGING - stems("associate acting")
 class Signs(NamedTuple):
     """Of a question and a slot. A fit is the matcher's logit for one text, read as a step."""
 
-    # The question's fit to the wording and the wording's to it, whole and by their steps.
+    # The question's fit to the wording, the wording's to it, and the cosine of the two.
     fit: float
     fit_back: float
-    steps_fit: float
-    steps_fit_back: float
+    cosine: float
+    # How near a telling word is to one on the other side: the question's farthest, and the
+    # wording's on average.
+    least_covered: float
+    covered_back: float
     # How much better a relation fits that is known to be another, and that it is worded just so.
     outdone: float
     taken: float
@@ -52,38 +56,58 @@ class Signs(NamedTuple):
     longer: float
     stray_step: float
     repeats: float
-    # That it runs the other way.
+    # That it runs the other way; that the fact is read backwards, and then gives several answers.
     mirrored: float
-    # Whether the value is the kind of thing asked for, and is nearer the question than the wording.
+    backward: float
+    crowded: float
+    # Whether the relation's values are the kind of thing asked for, are nearer the question than
+    # the wording, and are near some word of it. Few values show less.
     kind: float
     nearer: float
+    named_kind: float
+    few: float
     time_clash: float
     place_clash: float
+    # Of the relations worded most like the question: how like it they are, how much more than
+    # this one, and whether they join such things as this one does.
+    kinship: float
+    behind: float
+    kin_subjects: float
+    kin_values: float
     always: float = 1.0
 
 
 # From `python -m scripts.likeness`, on the development files.
 WEIGHTS = Signs(
-    fit=0.295,
-    fit_back=0.104,
-    steps_fit=0.094,
-    steps_fit_back=0.155,
-    outdone=-0.051,
-    taken=-3.844,
-    longer=-2.152,
-    stray_step=-0.386,
-    repeats=-7.699,
-    mirrored=-8.304,
-    kind=5.764,
-    nearer=7.723,
-    time_clash=-2.995,
-    place_clash=-3.258,
-    always=1.134,
+    fit=0.318,
+    fit_back=0.259,
+    cosine=-2.263,
+    least_covered=1.376,
+    covered_back=-2.815,
+    outdone=-0.06,
+    taken=-4.851,
+    longer=-0.309,
+    stray_step=-0.408,
+    repeats=-9.285,
+    mirrored=-9.511,
+    backward=-2.973,
+    crowded=-4.472,
+    kind=8.742,
+    nearer=6.36,
+    named_kind=2.059,
+    few=1.809,
+    time_clash=-4.549,
+    place_clash=-0.635,
+    kinship=-3.107,
+    behind=-0.069,
+    kin_subjects=-0.967,
+    kin_values=5.376,
+    always=1.244,
 )
 
 
 class Fits(NamedTuple):
-    """Of a question to some wordings. `each` has the first four signs."""
+    """Of a question to some wordings. `each` has the fits there and back, whole and by steps."""
 
     question: Sense
     wordings: Sequence[Sense]
@@ -94,10 +118,15 @@ class Fits(NamedTuple):
 
 
 class Held(NamedTuple):
-    """A slot's value, and its sentence vector. A slot that edits have emptied has zeros."""
+    """A slot's value, and its sentence vector. A slot that edits have emptied has zeros.
+
+    Read backwards, the value is the subject of a fact that names the one asked about.
+    """
 
     label: str
     vector: Tensor
+    is_backward: bool
+    is_crowded: bool
 
 
 def fits(matcher: Matcher, question: Sense, wordings: Sequence[Sense]) -> Fits:
@@ -109,7 +138,9 @@ def fits(matcher: Matcher, question: Sense, wordings: Sequence[Sense]) -> Fits:
     return Fits(question, wordings, torch.stack([there, back], -1).flatten(1).tolist())
 
 
-def signs(matcher: Matcher, found: Fits, at: int, rivals: list[int], held: Held) -> Signs:
+def signs(
+    matcher: Matcher, found: Fits, at: int, rivals: list[int], held: Held, company: Company
+) -> Signs:
     """`at` is the wording's place in `found`, and `rivals` are those of other relations."""
     question, wording = found.question, found.wordings[at]
     asked, said = question.wording, wording.wording
@@ -121,23 +152,37 @@ def signs(matcher: Matcher, found: Fits, at: int, rivals: list[int], held: Held)
     is_date = bool(_DATE.fullmatch(held.label))
     has_digits = any(map(str.isdigit, held.label))
     wants = _wanted(asked)
-    fit, fit_back, steps_fit, steps_fit_back = found.each[at]
+    subjects, values = company.own
+    # A relation that only a proposed edit has shows no members.
+    values = values if values.any() else held.vector
+    pairs = question.words @ wording.words.T
+    to_values = question.words @ values
+    covered = pairs.amax(1).maximum(question.words @ held.vector).maximum(to_values)
     return Signs(
-        fit,
-        fit_back,
-        steps_fit,
-        steps_fit_back,
+        fit=found.each[at][0],
+        fit_back=found.each[at][1],
+        cosine=float(question.texts[0, 0] @ wording.texts[0, 0]),
+        least_covered=float(covered.min()),
+        covered_back=float(pairs.amax(0).mean()),
         outdone=min(max(map(found.total, [at, *rivals])) - found.total(at), 10.0),
         taken=any(found.wordings[rival].wording == asked for rival in rivals),
         longer=max(0.0, wording.chance_of_one_step - question.chance_of_one_step),
         stray_step=stray,
         repeats=count > 1 and any(n > max(1, theirs[s]) for s, n in ours.items() if s not in KINDS),
-        mirrored=_is_mirrored(asked, said) or _is_mirrored(said, asked),
-        kind=float(question.whole.kind @ held.vector),
-        nearer=float((question.texts[0, 0] - wording.texts[0, 0]) @ held.vector),
+        mirrored=_is_mirrored(asked, said) or _is_mirrored(said, asked) or swaps_doer(asked, said),
+        backward=held.is_backward,
+        crowded=held.is_crowded,
+        kind=float(question.whole.kind @ values),
+        nearer=float((question.texts[0, 0] - wording.texts[0, 0]) @ values),
+        named_kind=float(to_values.max()),
+        few=company.size**-0.5,
         time_clash=(wants in (_TIME, _AMOUNT) and not has_digits and wants is not _wanted(said))
         or (is_date and wants in (_PERSON, _PLACE) and not asked.endswith(" in")),
         place_clash={wants, _wanted(said)} == {_PERSON, _PLACE},
+        kinship=company.kinship,
+        behind=company.behind,
+        kin_subjects=company.kinship * float(company.kin[0] @ subjects),
+        kin_values=company.kinship * float(company.kin[1] @ values),
     )
 
 
@@ -169,10 +214,11 @@ def _fit(matcher: Matcher, steps: Probe, features: Tensor) -> Tensor:
 def _is_mirrored(one: str, other: str) -> bool:
     """Whether they have one phrase, with the subject on opposite sides of it."""
     owner, owned = _OWNER.search(one), _OWNED.search(other)
-    if not owned or stems(one) & _MUTUAL:
+    if not owned or stems(one) & MUTUAL:
         return False
     word, link = owned[1] or owned[3], owned[2] or "of"
     # "{} is owned by" has its subject where "the owner of {}" has.
     if link == "of" and (passive := _OWNED.search(one)) and passive[2] == "by":
-        return stems(passive[1]) == stems(word)
+        # "{} is a creation of" has it there too.
+        return stems(passive[1]) == stems(word) and not word.endswith(("ion", "ment"))
     return owner is not None and (owner[1] or owner[3], owner[2] or "of") == (word, link)

@@ -1,27 +1,29 @@
 """Plans of one hop along a worded relation.
 
 The encoder planner shares a step's chance among all relations, so synonyms leave each other too
-little, and it would take a lone near one. Here each of the subject's own is judged by itself.
+little, and it would take a lone near one. Here each of the subject's own is judged by itself,
+and so is each fact that was stated the other way round and names the subject as its value.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import torch
 
-from factmend.engine.encoder.bert import WIDTH
-from factmend.engine.encoder.matcher import plain_text
 from factmend.engine.encoder.network import Network
 from factmend.engine.encoder.options import Features
 from factmend.engine.plan import Ask, Item, Path, Plan, Step
-from factmend.engine.worded.likeness import Held, Signs, chance, fits, says_otherwise, signs
+from factmend.engine.proposed import basis
+from factmend.engine.worded.likeness import Signs, chance, fits, says_otherwise, signs
+from factmend.engine.worded.members import Members
 from factmend.engine.worded.senses import Sense, Senses
-from factmend.engine.worded.subjects import Subject, find_subjects, holdings
+from factmend.engine.worded.slots import Slot, find_slots
+from factmend.engine.worded.subjects import Subject, find_subjects, holdings, plan_starts
 from factmend.engine.worded.wordings import Wordings, has_own_id
 from factmend.graph.facts import Fact, Origin
 from factmend.graph.lookup import Lookup, look_up
-from factmend.graph.records import Relation
+from factmend.graph.view import View
 from factmend.retrieval.linker import NearLinker, link_by_name
 
 LIKELY = 0.5
@@ -30,12 +32,14 @@ SURE = 0.8
 # Of the subject's wordings, and of other relations', so many of the nearest are compared.
 COMPARED = 12
 
+T = TypeVar("T")
+
 
 class Candidate(NamedTuple):
     """One of a subject's relations, by the wording of it that fits the question best."""
 
     subject: Subject
-    relation: Relation
+    slot: Slot
     signs: Signs
 
 
@@ -45,6 +49,7 @@ class WordedPlanner:
         self._features = features
         self._linker = linker
         self._senses = Senses(network, features)
+        self._members: Members | None = None
 
     def plan(
         self, items: list[Item], wordings: Wordings, usual: Callable[[list[Item]], list[Plan]]
@@ -62,68 +67,70 @@ class WordedPlanner:
     def candidates(
         self, asked: Sequence[tuple[Item, Plan]], wordings: Wordings
     ) -> list[list[Candidate]]:
-        subjects = find_subjects(self._network, self._linker, asked, wordings)
-        held = self._values([item for item, _ in asked], subjects, wordings)
-        own = {id for subject in subjects.values() for id in subject.held}
+        items = [item for item, _ in asked]
+        found: list[list[Candidate]] = [[] for _ in asked]
+        subjects = plan_starts(asked) | find_subjects(self._network, self._linker, asked, wordings)
+        if not subjects:
+            return found
+        members = self._members_of(items[0].view, wordings)
+        slots = find_slots(items, subjects, members, self._features)
+        own = {slot.relation.id for some in slots.values() for slot in some}
         apart = [id for id, relation in wordings.relations.items() if has_own_id(relation)]
         apart = [] if own.isdisjoint(apart) else apart
-        texts = [text for id in (*sorted(own), *apart) for text in wordings.texts[id]]
-        senses = self._senses.of([*(subject.wording for subject in subjects.values()), *texts])
+        texts = [text for some in slots.values() for slot in some for text in slot.wordings]
+        texts += [text for id in apart for text in wordings.texts[id]]
+        senses = self._senses.of([*(subjects[at].wording for at in slots), *texts])
         rivals = _Shelf([(id, senses[text]) for id in apart for text in wordings.texts[id]])
-        found: list[list[Candidate]] = [[] for _ in asked]
-        for at, subject in subjects.items():
-            shelf = _Shelf([(id, senses[t]) for id in subject.held for t in wordings.texts[id]])
-            question = senses[subject.wording]
-            near = [*shelf.nearest(question), *rivals.nearest(question)]
-            found[at] = list(self._judged(subject, question, near, held[at], wordings))
+        questions = {at: senses[subjects[at].wording] for at in slots}
+        nearest = members.nearest([question.whole for question in questions.values()])
+        members.sample(own.union(*nearest))
+        for (at, question), kin in zip(questions.items(), nearest, strict=True):
+            shelf = _Shelf([(slot, senses[t]) for slot in slots[at] for t in slot.wordings])
+            near = shelf.nearest(question), rivals.nearest(question)
+            found[at] = [
+                Candidate(subjects[at], slot, seen)
+                for slot, seen in self._judged(question, *near, kin, members)
+            ]
         return found
+
+    def _members_of(self, view: View, wordings: Wordings) -> Members:
+        if self._members is None or self._members.wordings is not wordings:
+            self._members = Members(self._network.matcher, self._features, basis(view), wordings)
+        return self._members
 
     def _judged(
         self,
-        subject: Subject,
         question: Sense,
-        near: list[tuple[str, Sense]],
-        held: dict[str, Held],
-        wordings: Wordings,
-    ) -> Iterator[Candidate]:
+        own: list[tuple[Slot, Sense]],
+        others: list[tuple[str, Sense]],
+        kin: dict[str, float],
+        members: Members,
+    ) -> Iterator[tuple[Slot, Signs]]:
+        """`others` are wordings of the relations that have ids."""
         matcher = self._network.matcher
-        found = fits(matcher, question, [sense for _, sense in near])
-        best = {near[at][0]: at for at in sorted(range(len(near)), key=found.total)}
-        apart = [id for id in best if has_own_id(wordings.relations[id])]
-        for id, at in best.items():
-            if id in held and not says_otherwise(question.wording, near[at][1].wording):
-                rivals = [best[other] for other in apart if id in apart and other != id]
-                seen = signs(matcher, found, at, rivals, held[id])
-                yield Candidate(subject, wordings.relations[id], seen)
-
-    def _values(
-        self, items: list[Item], subjects: dict[int, Subject], wordings: Wordings
-    ) -> dict[int, dict[str, Held]]:
-        slots = [(at, id) for at, subject in subjects.items() for id in subject.held]
-        found = look_up(
-            [
-                Lookup(items[at].view, subjects[at].held[id], wordings.relations[id])
-                for at, id in slots
-            ]
-        )
-        labels = [hop.facts[0].object.label if hop.facts else "" for hop in found]
-        features = self._features.of(plain_text(label) for label in labels if label)
-        nothing = self._network.bert.words.new_zeros(WIDTH)
-        held: dict[int, dict[str, Held]] = {at: {} for at in subjects}
-        for (at, id), label in zip(slots, labels, strict=True):
-            held[at][id] = Held(label, features[plain_text(label)][0] if label else nothing)
-        return held
+        found = fits(matcher, question, [sense for _, sense in (*own, *others)])
+        ids = [*(slot.relation.id for slot, _ in own), *(id for id, _ in others)]
+        apart = [
+            at for at, (s, _) in enumerate(own) if has_own_id(s.relation) and not s.held.is_backward
+        ]
+        apart += range(len(own), len(ids))
+        best = {own[at][0]: at for at in sorted(range(len(own)), key=found.total)}
+        for slot, at in best.items():
+            if not says_otherwise(question.wording, own[at][1].wording):
+                rivals = [o for o in apart if has_own_id(slot.relation) and ids[o] != ids[at]]
+                company = members.company(ids[at], slot.held.is_backward, kin)
+                yield slot, signs(matcher, found, at, rivals, slot.held, company)
 
 
-class _Shelf:
-    """Wordings, each with its relation's id."""
+class _Shelf(Generic[T]):
+    """Wordings, each with what it is of."""
 
-    def __init__(self, entries: list[tuple[str, Sense]]) -> None:
+    def __init__(self, entries: list[tuple[T, Sense]]) -> None:
         self._entries = entries
         if len(entries) > COMPARED:
             self._meanings = torch.stack([sense.whole.meaning for _, sense in entries])
 
-    def nearest(self, question: Sense) -> list[tuple[str, Sense]]:
+    def nearest(self, question: Sense) -> list[tuple[T, Sense]]:
         if len(self._entries) <= COMPARED:
             return self._entries
         nearest = (self._meanings @ question.whole.meaning).topk(COMPARED).indices
@@ -171,8 +178,8 @@ def _settled(
     sure = chance(best.signs) if best else 0.0
     is_loaded = any(fact.origin is Origin.GRAPH for fact in reached)
     if best and sure >= (SURE if is_loaded and is_likely else LIKELY):
-        subject, relation, _ = best
-        own = Step(relation.label, relation, question=subject.wording)
+        subject, (relation, _, held), _ = best
+        own = Step(relation.label, relation, held.is_backward, subject.wording)
         return Plan((Path(subject.name, subject.entities, (own,)),), confidence=sure)
     step = _only_step(plan)
     if not step or step.backward or is_loaded or not step.relation:

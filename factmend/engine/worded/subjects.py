@@ -69,6 +69,20 @@ def find_subjects(
     return subjects
 
 
+def plan_starts(asked: Sequence[tuple[Item, Plan]]) -> dict[int, Subject]:
+    """By the question's place, the one thing that its plan starts from, whatever that holds."""
+    found = {}
+    for at, (item, plan) in enumerate(asked):
+        if len(plan.paths) == 1 and (path := plan.paths[0]).entities:
+            place = item.question.rfind(path.start)
+            if place >= 0:
+                first = max(start for start in sentence_starts(item.question) if start <= place)
+                name = Span(path.start, place - first, place - first + len(path.start))
+                wording = _wording(item.question[first:], name).strip()
+                found[at] = Subject(path.start, path.entities, {}, wording)
+    return found
+
+
 def _sentences(asked: Sequence[tuple[Item, Plan]], wordings: Wordings) -> dict[int, str]:
     """Each question that names such a subject, from the start of the last sentence that does."""
     names = [(at, span.text) for at, (item, _) in enumerate(asked) for span in spans(item.question)]

@@ -113,3 +113,32 @@ def test_an_edit_in_other_words_outranks_a_base_fact_and_leaves_the_rest(target,
         kb.apply(file)
         expected = {"What is Ann's birthplace?": "Oslo", "Where did Ann die?": "Lyon"}
         assert answered(kb, expected) == expected
+
+
+def test_a_noun_that_only_says_what_the_subject_is_adds_no_hop(world):
+    assert world.ask("When was the city of Paris founded?").text == "1848"
+
+
+def test_a_fact_that_was_stated_the_other_way_round_is_found_by_its_value(target):
+    with factmend.connect(**target) as kb:
+        kb.apply(["Ada Quill coaches Ebb Rovers", "Bo Marsh is responsible for developing Tern OS"])
+        expected = {
+            "Who is the head coach of Ebb Rovers?": "Ada Quill",
+            "Who developed Tern OS?": "Bo Marsh",
+            "Who is the coach of Ada Quill?": "",
+            "Who does Ebb Rovers coach?": "",
+            "Where was Ebb Rovers founded?": "",
+        }
+        assert answered(kb, expected) == expected
+
+
+def test_a_relations_values_tell_what_its_wording_means(target):
+    faiths = ["Methodism", "Buddhism", "Islam", "Judaism", "Hinduism", "Lutheranism"]
+    people = ["Ann Ash", "Bo Reed", "Cy Dunn", "Di Frost", "Ed Gale", "Flo Hart"]
+    with factmend.connect(**target) as kb:
+        kb.apply([f"{who} adheres to {faith}" for who, faith in zip(people, faiths, strict=True)])
+        expected = {
+            "Which religion is Ann Ash affiliated with?": "Methodism",
+            "Which language does Ann Ash speak?": "",
+        }
+        assert answered(kb, expected) == expected
