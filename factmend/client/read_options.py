@@ -36,7 +36,11 @@ def _texts(value: object, what: str) -> list[str]:
 def _columns(value: object, what: str) -> str | list[str] | dict[str, str]:
     if isinstance(value, Mapping):
         return dict(zip(_texts(value, what), _texts(value.values(), what), strict=True))
-    return arguments.text(value, what) if isinstance(value, str) else _texts(value, what)
+    if isinstance(value, str):
+        return arguments.text(value, what)
+    if isinstance(value, Iterable):
+        value = ["" if name is None else name for name in value]
+    return _texts(value, what)
 
 
 def _one_of(choices: tuple[str, str], value: object, what: str) -> object:
