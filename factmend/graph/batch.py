@@ -165,7 +165,7 @@ class Batch:
             if len(self.links) < EXAMINED_LINKS:
                 keep = self.entities.keep
                 self.links.append(Link(keep(s), r, keep(named), file, line))
-        elif value.kind is Kind.TEXT:
+        elif value.kind is Kind.TEXT or value.is_fixed:
             cell = literal_key(value)
         else:
             cell = self._either(value, row, creates=False)

@@ -1,7 +1,7 @@
 """Typed values: texts, numbers and dates that keep their type and precision."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from functools import lru_cache
@@ -22,6 +22,8 @@ class Literal:
 
     kind: Kind
     label: str
+    # A row said so with `object_type`, so an edit never takes it for the entity of that name.
+    is_fixed: bool = field(default=False, compare=False, repr=False, kw_only=True)
 
     def __str__(self) -> str:
         return self.label

@@ -1,12 +1,14 @@
 """The columns of a table, and how the cells of one row become a fact or an edit."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from factmend.errors import InputError
 from factmend.graph.rows import Name, Op, Row
 from factmend.graph.values import Kind, Literal, as_literal
 from factmend.loaders.cells import Typed, declared, guessed, typed_value
 from factmend.loaders.details import DETAILS, detailed
+from factmend.loaders.readings import Spelled
 from factmend.loaders.text import MAX_TEXT, clean_cells, quoted
 
 OF_A_FACT = (
@@ -70,6 +72,7 @@ def row_from_cells(cells: Sequence[str], edits: bool, file: str, line: int) -> R
         raise InputError(file, line, "the row has no object; fill in object or object_id.")
     elif kind:
         value = _declared_object(cells[2], text, object_id, kind, file, line)
+        value = _fixed(value) if edits else value
     elif object_id:
         value = _new(Name, (text, object_id))
     elif type(given := cells[2]) is Typed:
@@ -107,6 +110,12 @@ def _old_object(cell: str, text: str, object_id: str, kind: str) -> Name | Liter
     if type(cell) is Typed:
         return Literal(cell.kind, text)
     return (as_literal if object_id else guessed)(text) or Name(text)
+
+
+def _fixed(value: Name | Literal) -> Name | Literal:
+    if isinstance(value, Spelled):
+        return replace(value, readings={way: _fixed(v) for way, v in value.readings.items()})
+    return replace(value, is_fixed=True) if isinstance(value, Literal) else value
 
 
 def _as_kind(cell: str, text: str, kind: Kind) -> Name | Literal | None:

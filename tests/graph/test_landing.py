@@ -117,3 +117,14 @@ def test_a_name_spaced_otherwise_fits_a_label_before_an_alias_and_never_one_of_t
     assert kb.load([("Redw Ood", "rank", 1)]).report.new_entities == 1
     with pytest.raises(FactmendError, match=r"could be Red Wood .*Redw Ood"):
         kb.edit("Redwood", "rank", 4)
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    ("cell", "kind"), [("1984", "number"), ("1984", "date"), ("2.5", "number")]
+)
+def test_a_declared_number_or_date_is_never_the_entity_of_that_name(kb, cell, kind):
+    kb.load([entity("Ann", "likes", cell)])
+    rows = [{**entity(name, "likes", cell), "object_type": kind} for name in ("Ann", "Bo")]
+    assert kb.apply(rows).report.warnings == []
+    assert [fact.object.kind for fact in kb.facts()] == [kind, kind]
