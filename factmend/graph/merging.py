@@ -26,6 +26,7 @@ from factmend.graph.records import (
 )
 from factmend.graph.rerouting import Sides
 from factmend.graph.snapshot import Snapshot
+from factmend.graph.spare_labels import with_labels_used
 from factmend.graph.spool import Spool, pages
 from factmend.graph.stale import note_stale_edits
 from factmend.graph.store import PAGE, Store
@@ -92,7 +93,7 @@ class Merge:
     def __iter__(self) -> Iterator[list[Change]]:
         with (
             closing(Spool(self._slot_changes())) as slots,
-            closing(Spool(self._other_changes(slots))) as others,
+            closing(Spool(with_labels_used(self._other_changes(slots), self._ours))) as others,
         ):
             self._settlement.check_used()
             if conflicts := [conflict for _, conflict in sorted(self._conflicts.items())]:

@@ -17,6 +17,7 @@ from factmend.graph.naming import Register
 from factmend.graph.records import (
     ENTITY,
     LABEL,
+    RELATION,
     Change,
     Entity,
     Label,
@@ -26,6 +27,7 @@ from factmend.graph.records import (
     label_term,
     names_in,
 )
+from factmend.graph.snapshot import Snapshot
 from factmend.graph.spool import pages
 from factmend.graph.usage import MAX_TERMS, names_in_use
 from factmend.graph.view import View
@@ -123,9 +125,7 @@ class SpareLabels:
         relation = Relation(id, named.label, named.aliases, (), named.named_by)
         earlier = (r for r in self._view.relations_named(own_id) if not r.other_ids)
         if id in self._relations:
-            held = self._relations[id]
-            first = relation if held.named_by is None else held
-            relation = replace(first, aliases=_aliases(first, held, relation))
+            relation = _with_names(self._relations[id], named)
         elif known := next(earlier, None):
             self._relations.resume(known, known, False)
             relation = replace(known, aliases=_aliases(known, relation), other_ids=(id,))
@@ -165,6 +165,32 @@ class SpareLabels:
             found = names_in_use(view.snapshot, page, named_in)
             used.update(page if found is None else found)
         return used
+
+
+def with_labels_used(changes: Iterable[Change], ours: Snapshot) -> Iterator[Change]:
+    """A merge's changes. Where one side has a relation and the other its label, they are joined."""
+    held: dict[str, Change] = {}
+    for change in changes:
+        if change.key[0] in (LABEL, RELATION):
+            held[change.key] = change
+        else:
+            yield change
+    ids = sorted({key[1:] for key, _, after in held.values() if after})
+    stored = ours.read([letter + id for id in ids for letter in (LABEL, RELATION)])
+    after = {**stored, **{key: change.after for key, change in held.items()}}
+    for id in ids:
+        spare, relation = after.get(LABEL + id), after.get(RELATION + id)
+        if isinstance(spare, Label) and isinstance(relation, Relation):
+            for key, state in ((LABEL + id, None), (RELATION + id, _with_names(relation, spare))):
+                held[key] = Change(key, stored.get(key), state)
+    yield from (change for _, change in sorted(held.items()) if change.before != change.after)
+
+
+def _with_names(relation: Relation, named: Named) -> Relation:
+    """A stand-in label gives way, and any other stays."""
+    first = named if relation.named_by is None else relation
+    aliases = _aliases(first, relation, named)
+    return replace(relation, label=first.label, aliases=aliases, named_by=first.named_by)
 
 
 def _is_telling(id: str) -> bool:

@@ -151,6 +151,18 @@ def test_a_revert_takes_labels_away_and_another_brings_them_back(kb, load):
     assert kb.verify()
 
 
+@pytest.mark.parametrize("sides", list(permutations(PROPERTIES)), ids=" ".join)
+def test_labels_aliases_and_facts_meet_through_a_merge_from_any_side(kb, load, sides):
+    both, ours, theirs = sides
+    load(both)
+    load(theirs, kb.branch("draft"))
+    load(ours)
+    kb.merge("draft")
+    assert relations(kb) == [("P1", "leader", "boss")]
+    assert kb.edit("Q1", "boss", "Ada").report.replaced == 1
+    assert kb.verify()
+
+
 def test_both_sides_may_put_one_label_to_use(kb, load):
     load("property_labels.tsv")
     kb.branch("draft").edit("Norland", "capital", "Tide")
