@@ -27,7 +27,15 @@ def meanings(cell: Item, claimed: Collection[str]) -> tuple[str, ...]:
         if not any(value in claimed for value in found):
             name = normalise(label)
             found += sorted(v for v in claimed if v[0] == _TEXT and normalise(v[1:]) == name)
+            found += sorted(
+                v for v in claimed if v[0] == _NUMBER and _amount(v) == _amount(literal)
+            )
     return tuple(dict.fromkeys(filter(None, found)))
+
+
+def _amount(key: str) -> str:
+    """A number's key without the zeros that end its fraction. A spreadsheet saves 1.50 as 1.5."""
+    return key.rstrip("0").rstrip(".") if key.partition(".")[2].isdigit() else key
 
 
 class Meanings:

@@ -27,6 +27,7 @@ from factmend.graph.records import (
     slot_parts,
 )
 from factmend.graph.snapshot import Snapshot
+from factmend.graph.stray import as_keyed
 
 N = TypeVar("N", bound=Named)
 
@@ -143,7 +144,8 @@ class View:
         """Those that `entities_named` gives, or else those that an edit would take the name for."""
         if found := self.entities_named([name])[name]:
             return found
-        among = {e.id: e for e in self.candidates({name, unqualified(name), *other_cases(name)})}
+        spellings = {name, unqualified(name), as_keyed(name), *other_cases(name)}
+        among = {entity.id: entity for entity in self.candidates(spellings)}
         return [among[id] for id in LooseNames(among.values()).entity_ids(name)]
 
     def facts(self, subject: Entity | None = None) -> Iterator[Fact]:

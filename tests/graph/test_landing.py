@@ -106,6 +106,7 @@ def test_a_name_lands_however_it_is_typeset_and_with_a_warning_however_it_is_spa
     report = kb.apply([(name, "rank", 2) for name in (*typeset, *spaced, "Route 1 2")]).report
     assert (report.replaced, report.new_entities) == (len(typeset | spaced), 1)
     assert [warning.split("'")[1] for warning in report.warnings] == list(spaced)
+    assert all(kb.get(name, "rank") for name in (*typeset, *spaced))
 
 
 @sqlite_only
@@ -128,3 +129,11 @@ def test_a_declared_number_or_date_is_never_the_entity_of_that_name(kb, cell, ki
     rows = [{**entity(name, "likes", cell), "object_type": kind} for name in ("Ann", "Bo")]
     assert kb.apply(rows).report.warnings == []
     assert [fact.object.kind for fact in kb.facts()] == [kind, kind]
+
+
+@sqlite_only
+def test_a_number_is_retracted_or_replaced_whatever_zeros_end_it(kb, held):
+    kb.load([("A", "fare", fare) for fare in ("1.50", "2", "20")])
+    kb.edit("A", "fare", 1.5, op="retract")
+    kb.edit("A", "fare", 3, old_object=2.0)
+    assert held("A", "fare") == ["20", "3"]
