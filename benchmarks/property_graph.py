@@ -44,7 +44,7 @@ QUESTIONS = {
     "What is the population of the city where {}'s employer is headquartered?": (
         ("works for", "headquartered in", "population")
     ),
-    "Where is the company that {}'s manager works for headquartered?": (
+    "Where is the company that the person that {} reports to works for headquartered?": (
         ("reports to", "works for", "headquartered in")
     ),
 }

@@ -5,6 +5,7 @@ numbered, 2n and 2n + 1 for relation n, so the role that a hop leads to is `role
 *meet* if some thing has both, as "has an author" and "has a publisher" do.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
@@ -18,6 +19,8 @@ from factmend.graph.view import View
 SLOTS_SAMPLED = 24
 # Where that is not the whole graph, so many things of each role have all their slots read.
 THINGS_READ = 6
+
+_KIND = re.compile(r"([A-Z]\w*):[^/]")
 
 
 class Schema:
@@ -50,6 +53,7 @@ class Schema:
             for (_, thing), ids in zip(asked, relations_of(asked), strict=True):
                 roles[thing].update(self.numbers[id] for id in ids if id in self.numbers)
         self.roles = dict(roles)
+        self.kinds = _kinds(self.roles, len(self.things))
         self.met: list[Counter[int]] = [Counter() for _ in self.things]
         for held, count in Counter(map(frozenset, roles.values())).items():
             for role in held:
@@ -68,3 +72,19 @@ class Schema:
 
     def _seen(self, role: int) -> int:
         return THINGS_READ if self.is_cut[role] else max(1, len(self.things[role]))
+
+
+def _kinds(roles: dict[Value, set[int]], count: int) -> list[str]:
+    """For each role, what its things' ids begin with, as a property graph's `City:17` does.
+
+    A relation with several kinds at one end has none at either: the sample may hide the other's.
+    """
+    seen: list[set[str]] = [set() for _ in range(count)]
+    for thing, held in roles.items():
+        if isinstance(thing, Entity) and (kind := _KIND.match(thing.id)):
+            for role in held:
+                seen[role].add(kind[1])
+    return [
+        min(own) if len(own) == 1 and len(seen[role ^ 1]) < 2 else ""
+        for role, own in enumerate(seen)
+    ]

@@ -11,6 +11,7 @@ alone, and a path is weighed by how well its hops account for every one of them.
 from typing import NamedTuple
 
 from factmend.engine.encoder.evidence import Word
+from factmend.engine.encoder.kinds import Kind
 from factmend.engine.encoder.options import ABSENT, Option
 from factmend.engine.encoder.routes import Known, Routes
 from factmend.engine.encoder.step_reader import ReadPath
@@ -69,7 +70,12 @@ class _Partial(NamedTuple):
 
 
 def choose(
-    routes: Routes, start: Known, path: ReadPath, options: list[list[Option]], words: list[Word]
+    routes: Routes,
+    start: Known,
+    path: ReadPath,
+    options: list[list[Option]],
+    words: list[Word],
+    kind: Kind,
 ) -> Choice:
     """The likeliest path. `options` are those of every row of the probe."""
     length = len(path.steps)
@@ -88,12 +94,36 @@ def choose(
             search.after(search.with_extras(beam, step), possible, step) + dropped, step + 1
         )
     alike: dict[tuple[int, ...], Choice] = {}
-    beam = list(map(search.counted, search.with_extras(beam, length)))
+    beam = [
+        ended
+        for partial in search.with_extras(beam, length)
+        for ended in _ending_in(kind, search.counted(partial))
+    ]
     total = sum(partial.weight for partial in beam)
     for weight, hops, _ in beam:
         first = alike.get(roles := tuple(hop.role for hop in hops), Choice(hops, 0.0))
         alike[roles] = Choice(first.hops, first.chance + weight / total)
     return max(alike.values(), key=lambda choice: choice.chance)
+
+
+def _ending_in(kind: Kind, path: _Partial) -> list[_Partial]:
+    """A path to another kind of thing than is asked for stops a hop sooner, or goes on to that.
+
+    If it can do neither it keeps its weight, so that no neighbouring relation gains by it.
+    """
+    if not path.hops or path.hops[-1].role not in kind.others:
+        return [path]
+    *before, last = path.hops
+    if before and before[-1].role in kind.roles and (last.step is None or before[-1].implied):
+        said = last.step if before[-1].implied else before[-1].step
+        return [path._replace(hops=(*before[:-1], Hop(before[-1].role, said)))]
+    ways = kind.others[last.role]
+    longer = [(*path.hops, *(Hop(role, None) for role in way)) for way in ways]
+    return [
+        path._replace(weight=path.weight / len(longer), hops=hops)
+        for hops in longer
+        if len(hops) <= MAX_STEPS
+    ] or [path]
 
 
 def _odds_of_dropping(

@@ -1,7 +1,8 @@
-"""Words that nearly spell a relation's name, and so mean another relation.
+"""Relations that an encoder puts near some words, though those mean another.
 
 To an encoder "deputy mayor" is close to "mayor", and "chief technology officer" to "chief executive
 officer". Someone who uses a name's own words but for one has nearly always changed it on purpose.
+And the label of an identifier, such as "ELNET ID", is vaguely close to anything.
 """
 
 import re
@@ -11,13 +12,18 @@ from factmend.engine.encoder.options import ABSENT, Option
 from factmend.engine.encoder.reader import Reading
 from factmend.engine.encoder.step_reader import ReadPath
 from factmend.engine.schema import Schema
+from factmend.graph.names import unqualified
 from factmend.graph.records import Relation
 from factmend.retrieval.relations import names_of
-from factmend.retrieval.words import CHANGING, KINDS, stems_in_order
+from factmend.retrieval.words import CHANGING, KINDS, stems, stems_in_order
 
 # What is left of such a relation's chance. Synonyms of a word do occur, so it is not nothing.
 CONTRASTED = 0.03
+# So much of an identifier's chance goes to there being no relation, or the next vague one wins.
+TO_ABSENT = 0.5
 
+_IDENTIFIERS = stems("id identifier")
+_ASKS_FOR_ONE = _IDENTIFIERS | stems("ids identify identified number code key handle reference")
 _LEADS_ON = re.compile(r" (of|for|at)\b")
 
 
@@ -36,6 +42,28 @@ def weaken_contrasts(
                 options[row][at] = Option(role, chance * CONTRASTED)
                 weakened.update((token, role) for token in tokens)
     return weakened
+
+
+def weaken_identifiers(reading: Reading, options: list[list[Option]], schema: Schema) -> None:
+    """Unless the question asks for one, or has the other words of its label."""
+    if not _ASKS_FOR_ONE.isdisjoint(said := stems(reading.question)):
+        return
+    for row in options:
+        for at, (role, chance) in enumerate(row[1:], 1):
+            if (issuers := _issuers(schema.relations[role // 2])) and not any(
+                issuer <= said for issuer in issuers
+            ):
+                row[at] = Option(role, chance * CONTRASTED)
+                row[0] = Option(ABSENT, row[0].chance + chance * TO_ABSENT)
+        row[1:] = sorted(row[1:], key=lambda option: -option.chance)
+
+
+@lru_cache(maxsize=10_000)
+def _issuers(relation: Relation) -> list[frozenset[str]]:
+    """The other words of each of its names, if its label ends in "ID"."""
+    if _IDENTIFIERS.isdisjoint(stems_in_order(unqualified(relation.label))[-1:]):
+        return []
+    return [stems(unqualified(name)) - _IDENTIFIERS for name in relation.names]
 
 
 @lru_cache(maxsize=10_000)

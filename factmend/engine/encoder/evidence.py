@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from factmend.engine.encoder.direction import runs_backward, turned
 from factmend.engine.encoder.options import Option
 from factmend.engine.encoder.reader import Reading
 from factmend.engine.encoder.step_reader import Asked, ReadPath
+from factmend.engine.start import Span
 from factmend.graph.records import Relation
 from factmend.retrieval.relations import names_of
 from factmend.retrieval.words import stem, stems_in_order
@@ -16,6 +18,8 @@ from factmend.retrieval.words import stem, stems_in_order
 SPELLED = 0.85
 SAID_IF_SPELLED = 0.6
 SPELLED_COUNTS = 5
+# How much they count where the grammar shows them to be its verb, whatever the network makes of them.
+VERB_COUNTS = 10
 # The chance for another relation whose template has that word, as "Where was {} made?" has "maker".
 WORDED = 0.6
 # More again where it is what is asked for, as in "which city".
@@ -39,10 +43,19 @@ class Word(NamedTuple):
     repeats: int
 
 
+class Spelled(NamedTuple):
+    """`length` words spell a name of the relations `named`. The grammar tells the roles `ways`."""
+
+    length: int
+    named: set[int]
+    ways: list[int]
+
+
 class Spellings:
     """Finds the names of relations in a question, whatever their endings."""
 
     def __init__(self, relations: Sequence[Relation]) -> None:
+        self._relations = relations
         self._roles: dict[tuple[str, ...], set[int]] = {}
         # The relations whose templates use each word.
         self.worded: dict[str, set[int]] = {}
@@ -54,20 +67,39 @@ class Spellings:
                     self._roles.setdefault(stems, set()).add(2 * at)
         self._lengths = sorted(set(map(len, self._roles)), reverse=True)
 
-    def find(
-        self, reading: Reading, names: list[tuple[int, int]]
-    ) -> dict[int, tuple[int, set[int]]]:
-        """By a word's first token: how many words spell a name with it, and whose name that is."""
+    def find(self, asked: Asked) -> dict[int, Spelled]:
+        """By the first token of each word that helps to spell a name."""
+        reading, name, other = asked
+        names = [reading.tokens_of(span) for span in (name, other) if span]
         firsts = [a for a, _ in reading.words if not any(lo <= a <= hi for lo, hi in names)]
         ends = dict(reading.words)
         stems = [stem(reading.span(a, ends[a] - 1).text.lower()) for a in firsts]
-        found: dict[int, tuple[int, set[int]]] = {}
+        found: dict[int, Spelled] = {}
         for length in self._lengths:
             for at in range(len(stems) - length + 1):
                 roles = self._roles.get(tuple(stems[at : at + length]))
-                if roles and found.keys().isdisjoint(firsts[at : at + length]):
-                    found.update(dict.fromkeys(firsts[at : at + length], (length, roles)))
+                if not roles or not found.keys().isdisjoint(run := firsts[at : at + length]):
+                    continue
+                said = reading.span(run[0], ends[run[-1]] - 1)
+                # "How long" asks for a measure, and names no relation.
+                if length > 1 or not reading.question[: said.start].lower().endswith("how "):
+                    ways = [] if other else self._ways(reading.question, name, said, roles)
+                    found.update(dict.fromkeys(run, Spelled(length, roles, ways)))
         return found
+
+    def _ways(self, question: str, name: Span, said: Span, roles: set[int]) -> list[int]:
+        told = {r: runs_backward(question, name, said, self._relations[r // 2]) for r in roles}
+        return [role + backward for role, backward in told.items() if backward is not None]
+
+
+def turn_steps(path: ReadPath, options: list[list[Option]], spelled: dict[int, Spelled]) -> None:
+    """Let each step run the way that the grammar of its own words tells."""
+    for row, tokens in enumerate(path.steps, path.row):
+        ways = {way for token in tokens if token in spelled for way in spelled[token].ways}
+        for way in (way for way in ways if way ^ 1 not in ways):
+            absent, *others = options[row]
+            ranked = sorted(turned(dict(others), way).items(), key=lambda option: -option[1])
+            options[row] = [absent, *map(Option._make, ranked)]
 
 
 def evidence(
@@ -75,12 +107,13 @@ def evidence(
     path: ReadPath,
     options: list[list[Option]],
     spellings: Spellings,
+    spelled: dict[int, Spelled],
     barred: set[tuple[int, int]],
 ) -> list[Word]:
     """`options` are those of every row of the probe. `barred` pairs tokens with roles."""
     reading, name, other = asked
     own = reading.tokens_of(name)
-    spelled = spellings.find(reading, [own, reading.tokens_of(other)] if other else [own])
+    spelled = dict(spelled)
     rows = dict(zip(path.words, range(path.row + len(path.steps), len(options)), strict=False))
     found, repeats = [], _repeats(reading)
     # A noun that only stands beside the name says what it is, as in "the team Payments".
@@ -92,11 +125,15 @@ def evidence(
         said = path.words.get(first, 0.0)
         roles = dict(options[rows[first]][1:]) if first in rows else {}
         if first in spelled:
-            length, named = spelled[first]
+            length, named, ways = spelled[first]
             said, roles = (
                 max(said, SAID_IF_SPELLED) * SPELLED_COUNTS / length,
                 _with_spelled(roles, named),
             )
+            for way in ways:
+                roles = turned(roles, way)
+            if ways:
+                said = VERB_COUNTS / length
             if length == 1:
                 word = reading.span(first, dict(reading.words)[first] - 1).text.lower()
                 for role in spellings.worded.get(stem(word), set()) - named:

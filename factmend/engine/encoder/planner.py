@@ -9,16 +9,18 @@ import torch
 
 from factmend.engine.encoder.assembly import Part, assemble
 from factmend.engine.encoder.choosing import choose
-from factmend.engine.encoder.contrast import weaken_contrasts
-from factmend.engine.encoder.evidence import Spellings, evidence
+from factmend.engine.encoder.contrast import weaken_contrasts, weaken_identifiers
+from factmend.engine.encoder.evidence import Spellings, Word, evidence, turn_steps
+from factmend.engine.encoder.kinds import asked_kind
 from factmend.engine.encoder.namesakes import able, described
 from factmend.engine.encoder.naming import find_starts
 from factmend.engine.encoder.network import Network
-from factmend.engine.encoder.options import ABSENT, Features, RelationTable
+from factmend.engine.encoder.options import ABSENT, Features, Option, RelationTable
 from factmend.engine.encoder.reader import Reading, read
+from factmend.engine.encoder.recounting import recounted
 from factmend.engine.encoder.roles import start_roles
 from factmend.engine.encoder.routes import Routes
-from factmend.engine.encoder.step_reader import Asked, read_paths
+from factmend.engine.encoder.step_reader import Asked, ReadPath, read_paths
 from factmend.engine.plan import Item, Plan
 from factmend.engine.proposed import basis, basis_key
 from factmend.engine.schema import Schema
@@ -101,18 +103,17 @@ class EncoderPlanner:
                 asked.append((reading, start.span, other))
                 named.append((view, start))
         paths, probe = read_paths(self._network, asked)
-        options = prepared.table.options(probe)
+        rows = prepared.table.options(probe)
+        steps = [_steps(*pair, rows, prepared) for pair in zip(asked, paths, strict=True)]
         meant = [
-            (view, described(view, start, names), options[path.row] if path.steps else [])
-            for (view, start), names, path in zip(named, asked, paths, strict=True)
+            (view, described(view, start, names), options[0] if path.steps else [])
+            for (view, start), names, (path, options, _) in zip(named, asked, steps, strict=True)
         ]
         roles = start_roles(meant, prepared.schema)
-        for (_, start, _), names, path, held in zip(meant, asked, paths, roles, strict=True):
-            contrasted = weaken_contrasts(names[0], path, options, prepared.schema)
-            words = evidence(names, path, options, prepared.spellings, contrasted)
-            choice = choose(
-                prepared.routes, frozenset().union(*held.values()), path, options, words
-            )
+        for (_, start, _), names, step, held in zip(meant, asked, steps, roles, strict=True):
+            path, options, words = step
+            known, kind = frozenset().union(*held.values()), asked_kind(names, prepared.schema)
+            choice = choose(prepared.routes, known, path, options, words, kind)
             first = choice.hops[0].role if choice.hops else ABSENT
             yield Part(able(start, held, first, prepared.schema), path, choice)
 
@@ -125,3 +126,15 @@ class EncoderPlanner:
             held = _Prepared(basis_key(view), schema, table, Routes(schema), *words)
         self._prepared = held
         return held
+
+
+def _steps(
+    asked: Asked, path: ReadPath, rows: list[list[Option]], prepared: _Prepared
+) -> tuple[ReadPath, list[list[Option]], list[Word]]:
+    """What the network read, held to the question's own words and their grammar."""
+    spelled = prepared.spellings.find(asked)
+    path, options = recounted(asked, path, rows, spelled)
+    turn_steps(path, options, spelled)
+    weaken_identifiers(asked[0], options, prepared.schema)
+    contrasted = weaken_contrasts(asked[0], path, options, prepared.schema)
+    return path, options, evidence(asked, path, options, prepared.spellings, spelled, contrasted)
