@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from factmend.engine.plan import Item
 from factmend.graph.facts import Fact
+from factmend.graph.passages import Citation
 from factmend.graph.records import Entity
 
 
@@ -50,6 +51,11 @@ class Answer:
     version: str
     confidence: float | None = None
     entities: tuple[Entity, ...] | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def citations(self) -> list[Citation]:
+        """The sentences that its hops rest on."""
+        return list(dict.fromkeys(cited for hop in self.hops for cited in hop.citations))
 
     @classmethod
     def to(

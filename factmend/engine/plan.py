@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from factmend.graph.passages import Passage
 from factmend.graph.records import Entity, Relation
 from factmend.graph.view import View
 
@@ -14,11 +15,13 @@ class Item:
     """A question, and the view that it is answered from.
 
     `wordings` are all the wordings of its case. Only a benchmark run as in the paper gives them.
+    `passages` are those that the caller holds, beside the view's own.
     """
 
     question: str
     view: View
     wordings: tuple[str, ...] = ()
+    passages: tuple[Passage, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

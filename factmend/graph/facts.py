@@ -1,8 +1,9 @@
 """Facts as users see them: with labels in place of keys, and with where they came from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
+from factmend.graph.passages import Citation
 from factmend.graph.records import Claim, Entity, Relation
 from factmend.graph.values import Literal
 
@@ -20,7 +21,10 @@ class Origin(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """One value of one slot. `source` is the row's own, or else its batch's name."""
+    """One value of one slot. `source` is the row's own, or else its batch's name.
+
+    A hop from passages has `citations`. An edit's hop `overrides` what passages say otherwise.
+    """
 
     subject: Entity
     relation: Relation
@@ -29,6 +33,8 @@ class Fact:
     commit: str | None = None
     source: str = ""
     note: str = ""
+    citations: tuple[Citation, ...] = field(default=(), repr=False)
+    overrides: tuple["Fact", ...] = field(default=(), repr=False, compare=False)
 
     def __str__(self) -> str:
         return f"{self.subject} — {self.relation} → {self.object}"

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from factmend.graph.passages import Passage
 from factmend.graph.values import Literal
 
 
@@ -80,4 +81,12 @@ class Sentence(NamedTuple):
     line: int = 0
 
 
-AnyRow = Row | EntityRow | RelationRow | IgnoredColumn | Notice | Sentence
+class PassageRow(NamedTuple):
+    """A passage of a document, in their order. A document is known by its title in its batch."""
+
+    passage: Passage
+    file: str = ""
+    line: int = 0
+
+
+AnyRow = Row | EntityRow | RelationRow | IgnoredColumn | Notice | Sentence | PassageRow
