@@ -18,8 +18,6 @@ from factmend.retrieval.words import stem, stems_in_order
 SPELLED = 0.85
 SAID_IF_SPELLED = 0.6
 SPELLED_COUNTS = 5
-# How much they count where the grammar shows them to be its verb, whatever the network makes of them.
-VERB_COUNTS = 10
 # The chance for another relation whose template has that word, as "Where was {} made?" has "maker".
 WORDED = 0.6
 # More again where it is what is asked for, as in "which city".
@@ -132,8 +130,6 @@ def evidence(
             )
             for way in ways:
                 roles = turned(roles, way)
-            if ways:
-                said = VERB_COUNTS / length
             if length == 1:
                 word = reading.span(first, dict(reading.words)[first] - 1).text.lower()
                 for role in spellings.worded.get(stem(word), set()) - named:
