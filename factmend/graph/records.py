@@ -13,7 +13,7 @@ from factmend.graph.names import relation_words, squeezed, unqualified
 from factmend.graph.rows import Op
 from factmend.graph.values import Kind, Literal
 
-CHECK, ENTITY, LABEL, RELATION, SLOT = "c", "e", "l", "r", "s"
+CHECK, ENTITY, LABEL, PASSAGE, RELATION, SLOT = "c", "e", "l", "p", "r", "s"
 SEPARATOR = "\x1f"
 EDITED = "edited"
 # How the terms of names begin.
