@@ -1,0 +1,116 @@
+"""A flan-T5 model, run for short replies and for the odds of their first word."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import torch
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+from factmend.engine.llm.int8 import Int8Linear, to_int8
+from factmend.errors import ModelError
+from factmend.retrieval.models import best_device
+
+REPLY_TOKENS = 32
+BATCH_TOKENS = {"cpu": 2_048, "mps": 4_096, "cuda": 16_384}
+# Each is told by its first token, in either case.
+OPENINGS = {"yes": ("yes", "Yes"), "no": ("no", "No"), "silent": ("unanswerable", "It's")}
+
+
+class Written(NamedTuple):
+    """The likeliest reply but "unanswerable" and its chance, and the chance of each opening."""
+
+    text: str
+    chance: float
+    yes: float
+    no: float
+    silent: float
+
+
+class Seq2Seq:
+    def __init__(self, name: str) -> None:
+        self._device = best_device()
+        self._tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        # T5 overflows in float16.
+        model = AutoModelForSeq2SeqLM.from_pretrained(
+            name, dtype=torch.float32, trust_remote_code=False
+        ).eval()
+        self._model = _for_cpu(model) if self._device == "cpu" else model.to(self._device)
+        self._openings = [[self._tokens(word)[0] for word in some] for some in OPENINGS.values()]
+
+    def write(self, prompts: Sequence[str], most: int = REPLY_TOKENS) -> list[Written]:
+        rows = [self._tokens(prompt) for prompt in prompts]
+        written: dict[int, Written] = {}
+        with torch.inference_mode():
+            for batch in self._batches(rows):
+                written.update(zip(batch, self._write([rows[n] for n in batch], most), strict=True))
+        return [written[n] for n in range(len(rows))]
+
+    def _tokens(self, text: str) -> list[int]:
+        return list(self._tokenizer(text, verbose=False).input_ids)
+
+    def _batches(self, rows: list[list[int]]) -> Iterator[list[int]]:
+        batch: list[int] = []
+        for n in sorted(range(len(rows)), key=lambda n: len(rows[n])):
+            if batch and (len(batch) + 1) * len(rows[n]) > BATCH_TOKENS[self._device]:
+                yield batch
+                batch = []
+            batch.append(n)
+        if batch:
+            yield batch
+
+    def _encode(self, rows: list[list[int]]) -> tuple[Any, Any]:
+        pad = torch.nn.utils.rnn.pad_sequence
+        ids = [torch.tensor(row, device=self._device) for row in rows]
+        mask = pad([torch.ones_like(row) for row in ids], batch_first=True)
+        encoder = self._model.get_encoder()
+        if self._device == "cpu":
+            # There, padding costs more than a batch saves.
+            return pad([encoder(row[None])[0][0] for row in ids], batch_first=True), mask
+        return encoder(pad(ids, batch_first=True), attention_mask=mask)[0], mask
+
+    def _write(self, rows: list[list[int]], most: int) -> list[Written]:
+        states, mask = self._encode(rows)
+        end, count = self._tokenizer.eos_token_id, len(rows)
+        last = mask.new_full((count,), self._model.config.decoder_start_token_id)
+        going = torch.arange(count, device=self._device)
+        tokens = mask.new_full((count, most), end)
+        chance, cache = states.new_ones(count), None
+        for place in range(most):
+            out = self._model(
+                encoder_outputs=(states,),
+                attention_mask=mask,
+                decoder_input_ids=last[:, None],
+                past_key_values=cache,
+                use_cache=True,
+            )
+            odds, cache = out.logits[:, -1].softmax(-1), out.past_key_values
+            if not place:
+                first = torch.stack([odds[:, some].sum(-1) for some in self._openings], -1)
+                odds[:, self._openings[-1][0]] = 0
+                odds /= odds.sum(-1, keepdim=True)
+            best, last = odds.max(-1)
+            tokens[going, place] = last
+            chance[going] *= best
+            kept = (last != end).nonzero()[:, 0]
+            if not len(kept):
+                break
+            if len(kept) < len(going):
+                going, last, states, mask = going[kept], last[kept], states[kept], mask[kept]
+                cache.batch_select_indices(kept)
+        texts = self._tokenizer.batch_decode(tokens, skip_special_tokens=True)
+        return [
+            Written(text.strip(), sure, *opening)
+            for text, sure, opening in zip(texts, chance.tolist(), first.tolist(), strict=True)
+        ]
+
+
+def _for_cpu(model: Any) -> Any:
+    try:
+        to_int8(model)
+    except ModelError:
+        return model
+    for layer in model.modules():
+        if isinstance(layer, Int8Linear):
+            # T5 looks at the type of a layer's weight, if it has one.
+            layer.weight = None
+    return model
