@@ -1,0 +1,1 @@
+"""WikiContradict: questions whose two passages give different answers."""
