@@ -1,0 +1,1 @@
+"""Text, Markdown, wikitext and records of a title and a text, read as passages."""

@@ -1,0 +1,58 @@
+"""Plain text: paragraphs between blank lines, or one a line, and lists."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from factmend.loaders.passages.blocks import Block
+
+# No one wraps lines that are longer.
+_WRAP = 130
+_ITEM = re.compile(r"\s*(?:(?:[-*+]|(?P<number>\d{1,3})[.)]|\(\w{1,3}\))\s+|[•‣◦▪]\s*)")
+_HEADING = re.compile(r"(#{1,6}) +(?=\S)")
+_UNDERLINE = re.compile(r"={3,}|-{3,}")
+_ENDED = re.compile(r"[.!?:。！？][\"'”’)\]]*\Z")
+_UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
+
+
+def plain_blocks(lines: Iterable[tuple[int, str]]) -> Iterator[Block]:
+    held: list[str] = []
+    start, is_item = 0, False
+    for number, raw in lines:
+        line = raw.strip()
+        is_rule = bool(_UNDERLINE.fullmatch(line))
+        if is_rule and len(held) == 1 and not _ENDED.search(held[0][-9:]):
+            yield Block(held.pop(), start, level=1 if line[0] == "=" else 2)
+            continue
+        item, heading = _ITEM.match(line), _HEADING.match(line)
+        # A wrapped line may happen to start with the number that ends its sentence.
+        if item and held and not is_item and item["number"] not in (None, "1"):
+            item = item if _ENDED.search(held[-1][-9:]) else None
+        if held and (not line or is_rule or item or heading or _is_whole(held[-1], line)):
+            is_bare_line = bool(line) and not _ENDED.search(held[-1][-9:])
+            yield Block(joined(held), start, is_item=is_item or is_bare_line)
+            held = []
+        if heading:
+            yield Block(line[heading.end() :].rstrip("# "), number, level=len(heading[1]))
+        elif line and not is_rule:
+            if not held:
+                start, is_item = number, bool(item)
+            held.append(line[item.end() :] if item else line)
+    if held:
+        yield Block(joined(held), start, is_item=is_item)
+
+
+def joined(lines: list[str]) -> str:
+    """No space goes after a hyphen in a word, nor into a script that has none."""
+    pieces = lines[:1]
+    for line in lines[1:]:
+        end = pieces[-1][-2:]
+        is_hyphen = end[-1:] == "-" and end[0].isalnum()
+        pieces.append(line if is_hyphen or _UNSPACED.match(end[-1:] + line[:1]) else f" {line}")
+    return "".join(pieces)
+
+
+def _is_whole(line: str, following: str) -> bool:
+    """Whether a line is a paragraph in itself, or a field such as "Owner: Ada"."""
+    if len(line) > _WRAP:
+        return bool(_ENDED.search(line[-9:])) and not following[0].islower()
+    return all(": " in text[:30] and text[0].isupper() for text in (line, following))
