@@ -9,6 +9,7 @@ from factmend.cli import (
     bench,
     bench_edits,
     bench_gpu,
+    bench_hotpotqa,
     bench_questions,
     checking,
     demo,
@@ -80,6 +81,7 @@ benchmarks = typer.Typer(help="Run a benchmark.")
 benchmarks.command(cls=AuthorsCommand)(bench.mquake)
 benchmarks.command("2wiki")(bench_questions.two_wiki)
 benchmarks.command()(bench_questions.questions)
+benchmarks.command()(bench_hotpotqa.hotpotqa)
 benchmarks.command()(bench_edits.edits)
 benchmarks.command()(bench_gpu.gpu)
 app.add_typer(benchmarks, name="bench")
