@@ -11,6 +11,7 @@ from factmend.cli import (
     bench_gpu,
     bench_hotpotqa,
     bench_questions,
+    bench_wikicontradict,
     checking,
     demo,
     exporting,
@@ -82,6 +83,7 @@ benchmarks.command(cls=AuthorsCommand)(bench.mquake)
 benchmarks.command("2wiki")(bench_questions.two_wiki)
 benchmarks.command()(bench_questions.questions)
 benchmarks.command()(bench_hotpotqa.hotpotqa)
+benchmarks.command()(bench_wikicontradict.wikicontradict)
 benchmarks.command()(bench_edits.edits)
 benchmarks.command()(bench_gpu.gpu)
 app.add_typer(benchmarks, name="bench")

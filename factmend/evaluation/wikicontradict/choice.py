@@ -39,6 +39,13 @@ def choose(rows: Sequence[Row], part: Part, limit: int | None = None, seed: int 
     return sorted(pool, key=lambda row: _draw(seed, row.key))[:limit]
 
 
+def doubt_about(rows: Sequence[Row]) -> str:
+    """Why the parts may not be those of questions.jsonl, if there is a reason."""
+    missing = len(TUNING - {row.key for row in rows})
+    doubt = f"{missing} of the {len(TUNING)} tuning questions are not in this file, as worded."
+    return doubt if missing else ""
+
+
 def controls(row: Row, rows: Sequence[Row]) -> dict[str, tuple[str, str]]:
     """Pairs of passages that do not conflict on the row's question, by kind.
 
