@@ -12,10 +12,12 @@ from factmend.client.sentences import listed
 from factmend.errors import FactmendError
 from factmend.graph.commits import Commit
 from factmend.graph.opening import is_server
+from factmend.graph.passages import Passage
 from factmend.graph.records import Entity, Named, Relation
 from factmend.graph.rows import AnyRow, Name, Op, RelationRow, Row
 from factmend.graph.values import Literal
 from factmend.loaders.format import ReadOptions
+from factmend.loaders.passages.held import held_passages
 from factmend.loaders.questions import MAX_QUESTION
 from factmend.loaders.tables.frames import is_frame, read_frame
 
@@ -89,6 +91,27 @@ def question(value: object) -> str:
             f"The question has {len(asked):,} characters: shorten it to at most {MAX_QUESTION:,}."
         )
     return asked
+
+
+def passages(value: object, questions: int) -> list[tuple[Passage, ...]]:
+    """Those of each question."""
+    if value is None:
+        return []
+    each = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else None
+    # A pair would pass for two passages, and each question would read only its own.
+    if each is None or len(each) != questions or (questions > 1 and any(map(_is_passage, each))):
+        raise FactmendError(
+            f"passages must hold a list for each of the {questions:,} questions: "
+            "to give them all the same, pass [passages] * len(questions)."
+        )
+    lists = {id(given): given for given in each if given is not None}
+    held = {key: held_passages(given) for key, given in lists.items()}
+    return [held.get(id(given), ()) for given in each]
+
+
+def _is_passage(value: object) -> bool:
+    is_pair = isinstance(value, tuple) and len(value) == 2 and isinstance(value[0], str)
+    return is_pair or isinstance(value, str)
 
 
 def version(value: str | Commit) -> str:

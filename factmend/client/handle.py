@@ -15,6 +15,7 @@ from factmend.graph.commits import Commit
 from factmend.graph.diff import diff
 from factmend.graph.differences import Diff
 from factmend.graph.history import History
+from factmend.graph.passages import Passage
 from factmend.graph.proposals import Proposal
 from factmend.graph.store import MAIN
 from factmend.graph.view import View
@@ -52,8 +53,11 @@ class Connection:
     answerer: Answerer
     is_closed: bool = False
 
-    def ask(self, view: View, questions: Sequence[str]) -> list[Answer]:
-        items = [Item(text, view) for text in questions]
+    def ask(
+        self, view: View, questions: Sequence[str], held: Sequence[tuple[Passage, ...]] = ()
+    ) -> list[Answer]:
+        pairs = zip(questions, held or [()] * len(questions), strict=True)
+        items = [Item(text, view, passages=passages) for text, passages in pairs]
         return self.answerer.answer(view, items) if items else []
 
 

@@ -17,6 +17,7 @@ from factmend.client.writing import Writing
 from factmend.engine.answerer import Answerer
 from factmend.engine.llm.driver import Driver
 from factmend.engine.methods import Method, MethodOptions
+from factmend.engine.passages.reading import Reader
 from factmend.engine.planner_files import own_planner
 from factmend.errors import FactmendError
 from factmend.graph.history import History
@@ -45,6 +46,7 @@ def connect(
     prompts: str | os.PathLike[str] | None = None,
     retriever: Any = None,
     detector: str | os.PathLike[str] | None = None,
+    reader: str | Reader | None = None,
 ) -> "KnowledgeBase":
     """Open a named graph in an SQLite file, or on the Neo4j server at a URL.
 
@@ -53,13 +55,14 @@ def connect(
     `llm`, such as "hf:NAME", loads when first asked.
     `planner` is a file of weights from `train`. The published methods take a folder of `prompts`,
     and a `retriever` (a model's name, or an object with `encode`) or the folder of a `detector`.
+    `reader` reads passages: a local model's name or folder, or "llm".
     """
     target = arguments.target(target)
     if database is not None:
         database = arguments.text(database, "database's name")
     paths = {"planner": planner, "prompts": prompts, "detector": detector}
     given: dict[str, Any] = {name: arguments.path(path, name) for name, path in paths.items()}
-    answerer = Answerer(llm, method, MethodOptions(retriever=retriever, **given))
+    answerer = Answerer(llm, method, MethodOptions(retriever=retriever, reader=reader, **given))
     branch = arguments.text(branch, "branch's name")
     author = None if author is None else arguments.text(author, "author")
     store = open_store(target, graph, database, auth)

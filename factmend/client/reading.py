@@ -13,16 +13,27 @@ from factmend.graph.view import View
 
 
 class Reading(Handle):
-    def ask(self, question: str) -> Answer:
-        """Answer a question, one hop at a time."""
-        return self.ask_many([question])[0]
+    def ask(self, question: str, *, passages: Iterable[object] | None = None) -> Answer:
+        """Answer a question, one hop at a time.
 
-    def ask_many(self, questions: Iterable[str]) -> list[Answer]:
-        """Answer several questions in one batch, from one version, in the same order."""
+        `passages` are texts, or pairs of a title and a text, that are read beside the graph's own.
+        """
+        return self.ask_many([question], passages=[passages])[0]
+
+    def ask_many(
+        self,
+        questions: Iterable[str],
+        *,
+        passages: Iterable[Iterable[object] | None] | None = None,
+    ) -> list[Answer]:
+        """Answer several questions in one batch, from one version, in the same order.
+
+        `passages` has a list for each question.
+        """
         if isinstance(questions, str) or not isinstance(questions, Iterable):
             raise FactmendError("ask_many takes a list of questions: for one, use ask.")
         asked = [arguments.question(question) for question in questions]
-        return self._connection.ask(self._view(), asked)
+        return self._connection.ask(self._view(), asked, arguments.passages(passages, len(asked)))
 
     def get(self, subject: str | Entity, relation: str | Relation | None = None) -> list[Fact]:
         """The facts of one slot, or with no relation all those about a subject.

@@ -27,6 +27,8 @@ class MissingHop:
     relation: str
     # The hop led from an object, which `subject` then holds, to its subjects.
     backward: bool = False
+    # Edits have removed all that the slot held, so no lower rank was asked.
+    is_emptied: bool = field(default=False, compare=False)
 
     def __str__(self) -> str:
         if self.backward:
@@ -39,7 +41,8 @@ class Answer:
     """`hops` are in the order walked. In the model's, what the graph lacks has an empty id.
 
     `confidence` is the chance that the question was read rightly, and 0 for `unknown`. The LLM
-    planner gives none. `entities` are those that `values` name, or None if the method does not say.
+    planner gives none, and of a question read as a whole from passages it is the reader's.
+    `entities` are those that `values` name, or None if the method does not say.
     """
 
     question: str

@@ -8,7 +8,9 @@ from factmend.engine.answer import Answer
 from factmend.engine.llm.cache import CachedDriver
 from factmend.engine.llm.driver import Driver
 from factmend.engine.llm.registry import driver_loader
-from factmend.engine.methods import Method, MethodOptions, method_loader
+from factmend.engine.methods import Method, MethodOptions, method_loader, refuse_passages
+from factmend.engine.passages.readers import reader_loader
+from factmend.engine.passages.reading import Reader
 from factmend.engine.plan import Item
 from factmend.errors import FactmendError
 from factmend.graph.view import View
@@ -28,13 +30,23 @@ class Answerer:
         """With `cold`, the model's replies from earlier runs are not used."""
         self._cold = cold
         self._load_llm = None if llm is None else driver_loader(llm)
-        self._load_method = method_loader(method, options or MethodOptions())
+        self._named, self._options = method, options or MethodOptions()
+        self._load_method = method_loader(method, self._options)
+        self._load_reader = reader_loader(self._options.reader)
+        if self._options.reader == "llm" and llm is None:
+            raise FactmendError(
+                "The reader 'llm' needs a language model: give one as llm= or --llm."
+            )
         self._prepared_for: str | View | None = None
         self._lock = threading.RLock()
 
     @cached_property
     def llm(self) -> CachedDriver | None:
         return CachedDriver(self._load_llm(), cold=self._cold) if self._load_llm else None
+
+    @cached_property
+    def reader(self) -> Reader:
+        return self._load_reader(self.llm if self._options.reader == "llm" else None)
 
     @cached_property
     def _method(self) -> Method:
@@ -56,6 +68,8 @@ class Answerer:
                 self._prepared_for = key
 
     def answer(self, snapshot: View, items: Sequence[Item]) -> list[Answer]:
+        if any(item.passages for item in items):
+            refuse_passages(self._named)
         with self._lock:
             self.prepare(snapshot)
             answers = self._method.answer(items)

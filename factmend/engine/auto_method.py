@@ -9,12 +9,16 @@ from factmend.engine.encoder.planner import EncoderPlanner
 from factmend.engine.llm.driver import Driver
 from factmend.engine.llm_planner import LlmPlanner
 from factmend.engine.memory import Memory
+from factmend.engine.passages.library import Library
+from factmend.engine.passages.readers import reader_loader
+from factmend.engine.passages.reading import Reader
 from factmend.engine.plan import Item, Plan
 from factmend.engine.planner_files import planner_for
+from factmend.engine.ranks import answer_plans
 from factmend.engine.start import Span, Start
-from factmend.engine.walk import walk
 from factmend.graph.view import View
 from factmend.retrieval.linker import NearLinker
+from factmend.retrieval.passages.search import PassageSearch
 
 # A plan that is less likely than this to be what the question means is not walked.
 THRESHOLD = 0.5
@@ -26,7 +30,9 @@ THRESHOLD_WITH_LLM = 0.25
 class AutoMethod:
     """`planner` is a file of weights. With none, the graph's own are used, or else the shipped."""
 
-    def __init__(self, planner: Path | None = None) -> None:
+    def __init__(self, planner: Path | None = None, reader: str | Reader | None = None) -> None:
+        self._load_reader = reader_loader(reader)
+        self._search = PassageSearch()
         self._file = planner
         self._linker = NearLinker()
         self._loaded: tuple[Path, int] | None = None
@@ -40,6 +46,7 @@ class AutoMethod:
             self._loaded = found
         self._fallback = LlmPlanner(llm, self._linker) if llm else None
         self._memory = Memory(llm) if llm else None
+        self._library = Library(self._search, self._load_reader(llm))
 
     def answer(self, items: Sequence[Item]) -> list[Answer]:
         first = self._encoder.plan(items)
@@ -50,7 +57,7 @@ class AutoMethod:
             second = self._fallback.plan([items[at] for at in unsure], starts)
             for at, plan in zip(unsure, second, strict=True):
                 plans[at] = plan
-        return walk(items, plans, self._memory)
+        return answer_plans(items, plans, self._memory, self._library)
 
 
 def _start(item: Item, plan: Plan) -> Start | None:

@@ -11,8 +11,10 @@ from itertools import product
 
 from factmend.engine.answer import Answer, Status
 from factmend.engine.magnitudes import Holds, Magnitude, compare, magnitude
+from factmend.engine.passages.agreement import agree, members
 from factmend.engine.plan import Ask, Item, Plan
 from factmend.engine.trail import Fork, Place, Trail
+from factmend.graph.facts import Origin
 from factmend.graph.names import fold
 from factmend.graph.records import Entity
 
@@ -100,6 +102,9 @@ def _count(trail: Trail, places: list[Place]) -> str:
     is_one = not last.backward and not (last.relation and last.relation.many)
     if is_one and len(places) == 1 and _AN_AMOUNT.fullmatch(places[0].name):
         return places[0].name
+    if len(places) == 1 and trail.hops[-1].origin is Origin.PASSAGE:
+        name = places[0].name
+        return name if magnitude(name) else str(len(members(name)))
     return str(len({(place.entities or (), place.name) for place in places}))
 
 
@@ -112,7 +117,7 @@ def _meet(trails: list[Trail], one: list[Place], other: list[Place]) -> bool | N
             fold(p.name) for p in facing
         ):
             return True
-    if ids & other_ids:
+    if ids & other_ids or _agree_in_text(trails, one, other):
         return True
     precision = 1 if any("year" in t.path.steps[-1].words for t in trails if t.path.steps) else None
     given = [t.path.start for t in trails if not t.path.steps]
@@ -126,6 +131,13 @@ def _meet(trails: list[Trail], one: list[Place], other: list[Place]) -> bool | N
         return True
     orders = {compare(a, b) for a in list(these)[:MAX_WORLDS] for b in list(those)[:MAX_WORLDS]}
     return True if 0 in orders else None if None in orders else False
+
+
+def _agree_in_text(trails: list[Trail], one: list[Place], other: list[Place]) -> bool:
+    """Passages do not spell a thing as the graph does, nor as one another do."""
+    read = {hop.object.label for t in trails for hop in t.hops if hop.origin is Origin.PASSAGE}
+    pairs = ((a.name, b.name) for a in one for b in other) if read else ()
+    return any(agree(a, b, trails[0].item.view) for a, b in pairs if a in read or b in read)
 
 
 def _winners(plan: Plan, trails: list[Trail], ends: list[list[Place]]) -> list[str]:

@@ -7,13 +7,10 @@ from dataclasses import replace
 from factmend.engine.llm.driver import Driver, Prompt, ask
 from factmend.engine.plan import Step
 from factmend.engine.prompts import template
-from factmend.graph.names import relation_words
-from factmend.retrieval.sentences import one_line
 
 DOES_NOT_KNOW = "unknown"
 NAME_TOKENS = 24
 
-_ENDS_IN_PREPOSITION = re.compile(r" (by|at|in|on|to|from|with|for|of)$")
 _ABBREVIATED = re.compile(r"(\.\w+|\b(Inc|Ltd|Co|Jr|Sr))\.$")
 # They do not print, but Persian and Indic names are spelt with them.
 _JOINERS = re.compile("[\u200c\u200d]")
@@ -39,20 +36,8 @@ class Memory:
 
 def _prompt(subject: str, step: Step) -> Prompt:
     # A small model remembers more in plain text than in a chat.
-    text = _question(subject, step)
+    text = step.asking(subject)
     return replace(template("recall"), text=text, plain=True, max_tokens=NAME_TOKENS)
-
-
-def _question(subject: str, step: Step) -> str:
-    subject = one_line(subject)
-    if step.relation and step.relation.question and not step.backward:
-        return step.relation.question.replace("{}", subject)
-    if step.question:
-        return step.question.replace("{}", subject)
-    words = relation_words(step.words)
-    if _ENDS_IN_PREPOSITION.search(words):
-        return f"{subject}: {words} what?"
-    return f"What is the {words} of {subject}?"
 
 
 def is_known(name: str) -> bool:

@@ -10,6 +10,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from factmend.engine.answer import Answer
 from factmend.engine.llm.driver import Driver
+from factmend.engine.passages.reading import Reader
 from factmend.engine.plan import Item
 from factmend.errors import FactmendError
 from factmend.graph.view import View
@@ -38,18 +39,19 @@ class MethodOptions:
     paper: bool = False
     seed: int = 0
     gpu_index: bool | None = None
+    reader: str | Reader | None = None
 
 
 def _auto_method(options: MethodOptions) -> Method:
     from factmend.engine.auto_method import AutoMethod
 
-    return AutoMethod(options.planner)
+    return AutoMethod(options.planner, options.reader)
 
 
 def _llm_method(options: MethodOptions) -> Method:
     from factmend.engine.llm_method import LlmMethod
 
-    return LlmMethod()
+    return LlmMethod(options.reader)
 
 
 def _published(name: str) -> Callable[[MethodOptions], Method]:
@@ -73,12 +75,20 @@ _TAKEN_BY = {
     "prompts": ("gwalk", "pokemqa", "mello", "ice", "ike"),
     "retriever": ("gwalk", "mello", "ice", "ike"),
     "detector": ("pokemqa",),
+    "reader": ("auto", "llm"),
 }
 
 
 def method_name(method: str | None) -> str:
     """The name that a method goes by in results."""
     return ALIASES.get(method or "", method or "auto")
+
+
+def refuse_passages(method: str | Method | None) -> None:
+    """A published method would answer as if it had been given none."""
+    name = method_name(method) if isinstance(method, str) else None
+    if name in METHODS and name not in _TAKEN_BY["reader"]:
+        raise FactmendError(f"The method {name} reads no passages: choose auto or llm.")
 
 
 def options_for(method: str | Method | None, options: MethodOptions) -> MethodOptions:

@@ -1,13 +1,18 @@
 """Plans: what a planner proposes and the walk runs."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from factmend.graph.names import relation_words
 from factmend.graph.passages import Passage
 from factmend.graph.records import Entity, Relation
 from factmend.graph.view import View
+from factmend.retrieval.sentences import one_line
 
 MAX_STEPS = 6
+
+_ENDS_IN_PREPOSITION = re.compile(r" (by|at|in|on|to|from|with|for|of)$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +43,18 @@ class Step:
     backward: bool = False
     question: str = ""
     implied: bool = False
+
+    def asking(self, start: str) -> str:
+        """The question for this hop from a name."""
+        start = one_line(start)
+        if self.relation and self.relation.question and not self.backward:
+            return self.relation.question.replace("{}", start)
+        if self.question:
+            return self.question.replace("{}", start)
+        words = relation_words(self.words)
+        if _ENDS_IN_PREPOSITION.search(words):
+            return f"{start}: {words} what?"
+        return f"What is the {words} of {start}?"
 
 
 @dataclass(frozen=True, slots=True)

@@ -45,10 +45,25 @@ class Trail:
     # Some branch lacks a fact that every thing of its kind has one of.
     is_partial: bool = False
 
-    def lose(self, place: Place, step: Step) -> None:
-        self.missing.append(MissingHop(place.name, str(step.relation or step.words), step.backward))
+    def steps_to_try(self, level: int) -> list[tuple[int, Step]]:
+        """Each with how far ahead it is. What was said comes before an implied way round."""
+        steps = self.path.steps[level:]
+        ahead = next(at for at, step in enumerate(steps) if not step.implied)
+        return [(ahead, steps[ahead]), (0, steps[0])] if ahead else [(0, steps[0])]
+
+    def lose(self, place: Place, step: Step, *, is_emptied: bool = False) -> None:
+        relation = str(step.relation or step.words)
+        self.missing.append(MissingHop(place.name, relation, step.backward, is_emptied))
         is_list = step.backward or (step.relation and step.relation.many)
         self.is_partial |= not is_list and not place.forks
+
+
+Move = tuple[Trail, Place, Step]
+
+
+def only(entities: tuple[Entity, ...] | None, name: str) -> Entity:
+    """The one entity that a name stands for, or else one with no id."""
+    return entities[0] if entities and len(entities) == 1 else Entity("", name)
 
 
 def starts(name: str, entities: tuple[Entity, ...], backward: bool) -> list[Value]:

@@ -1,4 +1,4 @@
-"""Run a batch of plans a level at a time: the graph first, the model where it is silent."""
+"""Run a batch of plans a level at a time: the graph, then passages, then the model."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,9 +7,11 @@ from dataclasses import replace
 from factmend.engine.answer import Answer, Status
 from factmend.engine.conclusion import conclude
 from factmend.engine.memory import Memory
+from factmend.engine.passages.hops import ask_passages, note_overrides
+from factmend.engine.passages.library import Library
 from factmend.engine.plan import Item, Plan, Step
 from factmend.engine.replies import link_replies
-from factmend.engine.trail import Fork, Place, Trail, starts
+from factmend.engine.trail import Fork, Move, Place, Trail, only, starts
 from factmend.graph.facts import Fact, Origin, Value
 from factmend.graph.lookup import Found, Lookup, look_up
 from factmend.graph.records import Entity, Relation, slot_key
@@ -21,11 +23,12 @@ MAX_MODEL_HOPS = 32
 # A backward hop to more slots than this, or a level of more places, is given up as missing.
 MAX_PLACES = 50_000
 
-_Move = tuple[Trail, Place, Step]
-
 
 def walk(
-    items: Sequence[Item], plans: Sequence[Plan | None], memory: Memory | None
+    items: Sequence[Item],
+    plans: Sequence[Plan | None],
+    memory: Memory | None,
+    library: Library | None = None,
 ) -> list[Answer]:
     groups = [
         [Trail(item, path, [Place(path.start, path.entities)]) for path in plan.paths]
@@ -37,11 +40,13 @@ def walk(
     for level in range(max((len(trail.path.steps) for trail in trails), default=0)):
         moves = [move for trail in trails for move in _moves(trail, level)]
         silent = _ask_graph(_linked(moves), level)
-        _ask_model(silent, memory)
+        _ask_model(ask_passages(silent, level, library) if library else silent, memory)
+    if library:
+        note_overrides(trails, library)
     return [conclude(*entry) for entry in zip(items, plans, groups, strict=True)]
 
 
-def _moves(trail: Trail, level: int) -> list[_Move]:
+def _moves(trail: Trail, level: int) -> list[Move]:
     """Take the places that must go on at this level out of the trail."""
     if level >= len(trail.path.steps):
         return []
@@ -53,7 +58,7 @@ def _moves(trail: Trail, level: int) -> list[_Move]:
     return [(trail, place, step) for place in places if not place.ahead]
 
 
-def _linked(moves: list[_Move]) -> list[_Move]:
+def _linked(moves: list[Move]) -> list[Move]:
     """A text or a number may be a subject's name too, as 1984 is a novel's."""
     names = [(trail.item.view, place.name) for trail, place, _ in moves if place.entities is None]
     found = iter(link_by_name(names))
@@ -63,10 +68,10 @@ def _linked(moves: list[_Move]) -> list[_Move]:
     ]
 
 
-def _ask_graph(moves: list[_Move], level: int) -> list[_Move]:
+def _ask_graph(moves: list[Move], level: int) -> list[Move]:
     """Take each hop that the graph speaks of, and return the others."""
     tries = [
-        [(ahead, step, _lookups(trail, place, step)) for ahead, step in _steps_to_try(trail, level)]
+        [(ahead, step, _lookups(trail, place, step)) for ahead, step in trail.steps_to_try(level)]
         for trail, place, _ in moves
     ]
     lookups = [lookup for ways in tries for _, _, namesakes in ways for lookup in namesakes]
@@ -87,13 +92,6 @@ def _ask_graph(moves: list[_Move], level: int) -> list[_Move]:
         else:
             silent.append(move)
     return silent
-
-
-def _steps_to_try(trail: Trail, level: int) -> list[tuple[int, Step]]:
-    """Each with how far ahead it is. What was said comes before a way round that was implied."""
-    steps = trail.path.steps[level:]
-    ahead = next(at for at, step in enumerate(steps) if not step.implied)
-    return [(ahead, steps[ahead]), (0, steps[0])] if ahead else [(0, steps[0])]
 
 
 def _lookups(trail: Trail, place: Place, step: Step) -> list[Lookup]:
@@ -121,8 +119,8 @@ def _branches(
 
 def _follow(trail: Trail, place: Place, step: Step, hop: Found) -> None:
     if not hop.facts or hop.is_cut:
-        # Where edits have emptied the slot, the model would only bring the old value back.
-        trail.lose(place, step)
+        # Where edits have emptied the slot, a lower rank would only bring the old value back.
+        trail.lose(place, step, is_emptied=not hop.is_cut)
         return
     is_many = step.backward or hop.facts[0].relation.many
     disputed = {f.subject for f in (hop.rivals if is_many else hop.facts[1:])}
@@ -145,14 +143,14 @@ def _fork(fact: Fact) -> Fork:
     return Fork(Status.CONFLICT, slot, repr(fact.object), fact.source)
 
 
-def _ask_model(moves: list[_Move], memory: Memory | None) -> None:
+def _ask_model(moves: list[Move], memory: Memory | None) -> None:
     asked = []
     calls: Counter[Trail] = Counter()
     for trail, place, step in moves:
         calls[trail] += 1
         # A model cannot list all that leads to a thing, and what it names may have been edited.
         if memory and not step.backward and calls[trail] <= MAX_MODEL_HOPS:
-            asked.append((trail, place, step, _only(place.entities, place.name)))
+            asked.append((trail, place, step, only(place.entities, place.name)))
         else:
             trail.lose(place, step)
     if not memory or not asked:
@@ -164,11 +162,7 @@ def _ask_model(moves: list[_Move], memory: Memory | None) -> None:
         if not reply:
             trail.lose(place, step)
             continue
-        value = as_literal(reply) or _only(entities, reply)
+        value = as_literal(reply) or only(entities, reply)
         relation = step.relation or Relation("", step.words)
         trail.hops.append(Fact(subject, relation, value, Origin.MODEL))
         trail.places.append(Place(value.label, entities, place.forks, place.name))
-
-
-def _only(entities: tuple[Entity, ...] | None, name: str) -> Entity:
-    return entities[0] if entities and len(entities) == 1 else Entity("", name)

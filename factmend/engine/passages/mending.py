@@ -1,0 +1,137 @@
+"""Questions that are read as a whole, held to the graph.
+
+With no plan, nothing says which slots a question passes through. So the sentences that its answer
+cites are tried against the graph's facts on the things that they name. One that says otherwise is
+given the graph's value, and the question is read again.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from factmend.engine.passages.agreement import agree
+from factmend.engine.passages.library import Library, values_of
+from factmend.engine.passages.reading import Asked, Finding, Verdict
+from factmend.engine.passages.whole import read_whole
+from factmend.engine.plan import Item, Step
+from factmend.engine.start import looks_named, spans
+from factmend.graph.facts import Fact
+from factmend.graph.lookup import Lookup, look_up, relations_of
+from factmend.graph.names import unqualified
+from factmend.graph.passages import Citation, Passage
+from factmend.graph.records import Entity, Relation
+from factmend.retrieval.linker import link_by_name
+from factmend.retrieval.passages.queries import Query
+from factmend.retrieval.passages.reranker import shared_reranker
+
+# An answer that still rests on an outranked sentence after so many readings is not given.
+ROUNDS = 3
+# Of the slots of the things that cited sentences name, so many are ranked, and so many read.
+SLOTS_RANKED = 64
+SLOTS_READ = 3
+# The reranker's logit under which a sentence does not speak of a slot.
+UNRELATED = -3.0
+
+
+class _Slot(NamedTuple):
+    subject: Entity
+    relation: Relation
+    facts: tuple[Fact, ...]
+
+    @property
+    def question(self) -> str:
+        return Step(self.relation.label, self.relation).asking(self.subject.label)
+
+
+@dataclass(slots=True)
+class Whole:
+    """What passages say, and the graph's `hops` that took the place of some of their words."""
+
+    item: Item
+    verdict: Verdict = field(default_factory=Verdict)
+    hops: list[Fact] = field(default_factory=list)
+    # Each passage that was mended, by what it became.
+    originals: dict[Passage, Passage] = field(default_factory=dict)
+
+    def query(self) -> Query:
+        item, hidden = self.item, frozenset(self.originals.values())
+        return Query(item.view, item.question, (*item.passages, *self.originals), (), hidden)
+
+    def as_written(self, cited: Citation) -> Citation:
+        return replace(cited, passage=self.originals.get(cited.passage, cited.passage))
+
+
+def read_mended(items: Sequence[Item], library: Library) -> list[Whole]:
+    waiting = wholes = [Whole(item) for item in items]
+    for _ in range(ROUNDS):
+        queries = [whole.query() for whole in waiting]
+        verdicts = read_whole(library.search, library.reader, queries) if queries else []
+        for whole, verdict in zip(waiting, verdicts, strict=True):
+            whole.verdict = verdict
+        waiting = [whole for whole in waiting if _mend(whole, library)]
+    for whole in waiting:
+        whole.verdict = Verdict()
+    return wholes
+
+
+def _mend(whole: Whole, library: Library) -> bool:
+    """Whether any cited sentence was changed."""
+    view = whole.item.view
+    cited = list(dict.fromkeys(c for finding in whole.verdict.findings for c in finding.citations))
+    pairs = _likeliest(whole.item, cited) if view.relations() else []
+    asked = [Asked(slot.question, (passage,)) for slot, passage in pairs]
+    mended: set[Passage] = set()
+    for (slot, passage), found in zip(
+        pairs, library.reader.read(asked) if asked else [], strict=True
+    ):
+        if not found or found.citations[0] not in cited or passage in mended:
+            continue
+        is_other = not any(agree(found.text, fact.object.label, view) for fact in slot.facts)
+        if is_other and found.text in found.citations[0].text:
+            _override(whole, slot, found)
+            mended.add(passage)
+    return bool(mended)
+
+
+def _override(whole: Whole, slot: _Slot, found: Finding) -> None:
+    cited = found.citations[0]
+    written = Verdict((found._replace(citations=(whole.as_written(cited),)),))
+    old = [said.fact(slot.subject, slot.relation) for said in values_of(whole.item.view, written)]
+    whole.hops += [replace(fact, overrides=tuple(old)) for fact in slot.facts]
+    sentences = list(cited.passage.sentences)
+    values = " and ".join(fact.object.label for fact in slot.facts)
+    # Of a slot that edits have emptied, nothing may be said.
+    sentences[cited.sentence] = cited.text.replace(found.text, values) if values else "..."
+    original = whole.originals.pop(cited.passage, cited.passage)
+    whole.originals[replace(original, sentences=tuple(sentences))] = original
+
+
+def _likeliest(item: Item, cited: list[Citation]) -> list[tuple[_Slot, Passage]]:
+    """The slots that the sentences most likely speak of, each with the passage to read for it."""
+    pairs = [(slot, one) for one in cited for slot in _slots(item, one)][:SLOTS_RANKED]
+    if not pairs:
+        return []
+    scores = shared_reranker().scores([(s.question, f"{c.title}: {c.text}") for s, c in pairs])
+    ranked = sorted(zip(scores, pairs, strict=True), key=lambda entry: -entry[0])
+    near = ((slot, one.passage) for score, (slot, one) in ranked if score > UNRELATED)
+    return list(dict.fromkeys(near))[:SLOTS_READ]
+
+
+def _slots(item: Item, cited: Citation) -> Iterator[_Slot]:
+    view = item.view
+    names = [cited.title, unqualified(cited.title), *_names(cited.text)]
+    linked = link_by_name([(view, name) for name in names if name])
+    subjects = list(dict.fromkeys(entity for entities in linked for entity in entities))
+    relations = {relation.id: relation for relation in view.relations()}
+    held = zip(subjects, relations_of([(view, subject) for subject in subjects]), strict=True)
+    slots = [(subject, relations[id]) for subject, ids in held for id in ids]
+    for slot, found in zip(slots, look_up([Lookup(view, *slot) for slot in slots]), strict=True):
+        if found.facts is not None:
+            yield _Slot(*slot, found.facts)
+
+
+def _names(sentence: str) -> list[str]:
+    runs = (span.text for span in spans(sentence))
+    return [
+        run for run in runs if looks_named(run[0], False) and looks_named(run.split()[-1], False)
+    ]
