@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -15,10 +16,8 @@ from factmend.graph.opening import is_server
 from factmend.graph.snapshot import EMPTY
 from factmend.graph.store import MAIN
 
-Db = Annotated[
-    str,
-    Option("--db", envvar="FACTMEND_DB", metavar="TARGET", help="An SQLite file or a Neo4j URL."),
-]
+DB = Option("--db", envvar="FACTMEND_DB", metavar="TARGET", help="An SQLite file or a Neo4j URL.")
+Db = Annotated[str, DB]
 Named = Annotated[str, Argument(help="A label, an alias or an id.")]
 Graph = Annotated[str, Option(metavar="NAME", help="The named graph.")]
 Database = Annotated[
@@ -76,6 +75,13 @@ def existing(
         # Said last, so that a command that fails says just one thing.
         if branch == MAIN and kb.head == EMPTY and set(kb.branches().values()) == {EMPTY}:
             print_note(f"The graph {graph!r} has no commits: check --graph, or load facts first.")
+
+
+@contextmanager
+def empty(**answering: Any) -> Iterator[KnowledgeBase]:
+    """For a question that brings its own passages."""
+    with TemporaryDirectory() as folder, connect(Path(folder, "facts.db"), **answering) as kb:
+        yield kb
 
 
 def at_version(kb: KnowledgeBase, version: str | None) -> KnowledgeBase:

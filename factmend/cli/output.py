@@ -19,6 +19,7 @@ SURE = 0.8
 NOT_UNDERSTOOD = (
     "The question was not understood: name a thing, and ask for a fact that leads from it."
 )
+NOT_IN_TEXT = "Neither the graph nor the passages gave an answer."
 
 # A label must not be able to move the cursor, recolour the terminal or fake a line.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -113,9 +114,33 @@ def answer_lines(answer: Answer) -> Iterator[str]:
 def hop_lines(answer: Answer) -> Iterator[str]:
     for hop in answer.hops:
         yield f"  {'*' if hop.origin is Origin.EDIT else ' '} {fact_line(hop)}"
+        yield from _cited_lines(hop, 8)
+        for old in hop.overrides:
+            yield f"        overrides: {fact_line(old)}"
+            yield from _cited_lines(old, 12)
     yield from (f"    {hop}  [missing]" for hop in answer.missing)
     if answer.confidence and answer.confidence < SURE:
         yield f"  Check the hops: the confidence in this reading is {answer.confidence:.0%}."
+
+
+def _cited_lines(fact: Fact, indent: int) -> Iterator[str]:
+    for cited in fact.citations:
+        marked = "".join(f"  [marked {mark.tag}]" for mark in cited.marks)
+        yield f'{" " * indent}"{cited.text}"{marked}'
+
+
+def hop_json(hop: Fact) -> dict[str, Any]:
+    citations = [
+        {
+            "title": cited.title,
+            "source": cited.source,
+            "sentence": cited.sentence,
+            "text": cited.text,
+            "marks": [mark.tag for mark in cited.marks],
+        }
+        for cited in hop.citations
+    ]
+    return fact_json(hop) | {"citations": citations, "overrides": [*map(hop_json, hop.overrides)]}
 
 
 def fact_json(fact: Fact) -> dict[str, Any]:
@@ -141,7 +166,7 @@ def answer_json(answer: Answer) -> dict[str, Any]:
         "values": answer.values,
         "status": answer.status,
         "confidence": answer.confidence,
-        "hops": list(map(fact_json, answer.hops)),
+        "hops": list(map(hop_json, answer.hops)),
         "missing": list(map(asdict, answer.missing)),
         "version": answer.version,
     }

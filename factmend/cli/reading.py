@@ -1,12 +1,14 @@
 """The commands that read one version."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from factmend.cli import output
 from factmend.cli.options import (
+    DB,
     At,
     Branch,
     Database,
@@ -18,21 +20,30 @@ from factmend.cli.options import (
     Method,
     Planner,
     Prompts,
+    Reader,
     Retriever,
     at_version,
+    empty,
     existing,
 )
 from factmend.client.knowledge_base import KnowledgeBase
+from factmend.errors import FactmendError
 from factmend.graph.facts import Fact
 from factmend.graph.snapshot import EMPTY
 from factmend.graph.store import MAIN
+from factmend.loaders.passages.held import file_passages
 
 RELATIONS_SHOWN = 20
 
 
 def ask(
     question: Annotated[str, Argument(help="In plain words, quoted.")],
-    db: Db,
+    db: Annotated[str | None, DB] = None,
+    passages: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Text to read beside the graph, with no need of one. Repeat it."),
+    ] = None,
+    reader: Reader = None,
     llm: Llm = None,
     method: Method = "auto",
     planner: Planner = None,
@@ -47,18 +58,23 @@ def ask(
 ) -> None:
     """Answer a question, and show its hops. A star marks those that an edit gave."""
     given = {"planner": planner, "prompts": prompts, "retriever": retriever, "detector": detector}
+    held = [passage for file in passages or () for passage in file_passages(file)]
+    if db is None and not held:
+        raise FactmendError("Give a graph with --db or FACTMEND_DB, or text with --passages.")
+    answering = {"llm": llm, "method": method, "reader": reader, **given}
     with (
-        existing(db, graph, database, branch, llm=llm, method=method, **given) as kb,
+        existing(db, graph, database, branch, **answering) if db else empty(**answering) as kb,
         output.printing_aside(),
         output.waiting_for("Answering"),
     ):
-        answer = at_version(kb, at).ask(question)
+        answer = at_version(kb, at).ask(question, passages=held)
+        has_text = bool(held) or next(at_version(kb, at).passages(), None) is not None
     if json:
         output.print_json(output.answer_json(answer))
     else:
         output.print_lines(output.answer_lines(answer))
     if not (answer.values or answer.hops or answer.missing):
-        output.print_note(output.NOT_UNDERSTOOD)
+        output.print_note(output.NOT_IN_TEXT if has_text else output.NOT_UNDERSTOOD)
 
 
 def get(

@@ -74,7 +74,7 @@ def has_text(item: Item) -> bool:
 
 
 def values_of(view: View, verdict: Verdict, *, listed: bool = False) -> list[Said]:
-    """With `listed`, a finding such as "Ann and Bo" gives each, so that a walk goes on from both."""
+    """With `listed`, a finding such as "Ann and Bo" gives each, for a walk to go on from."""
     said = []
     for finding in verdict.findings:
         source = _sources(finding, verdict)
