@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import factmend
 from factmend.engine.passages.agreement import agree
-from factmend.evaluation.scoring import Rate
+from factmend.evaluation.scoring import accuracy
 from factmend.graph.names import fold
 
 BATCH = 10
@@ -47,7 +47,9 @@ def cases(folder: Path, part: str, count: int) -> list[Case]:
             other = dice.choice(others)
             passages = [*record["context"], _bridge_passage(other)]
             edit = (subject, relation, other["evidences"][1][0])
-            found.append(Case(record["question"], passages, edit, record["answer"], other["answer"]))
+            found.append(
+                Case(record["question"], passages, edit, record["answer"], other["answer"])
+            )
     return found[:count]
 
 
@@ -66,7 +68,10 @@ def main() -> None:
     given = parser.parse_args()
     asked, started = cases(given.folder, given.part, given.cases), time.process_time()
     answers = []
-    with TemporaryDirectory() as folder, factmend.connect(f"{folder}/db", reader=given.reader) as kb:
+    with (
+        TemporaryDirectory() as folder,
+        factmend.connect(f"{folder}/db", reader=given.reader) as kb,
+    ):
         kb.apply([case.edit for case in asked])
         for at in range(0, len(asked), BATCH):
             some = asked[at : at + BATCH]
@@ -77,7 +82,7 @@ def main() -> None:
             print(case.question, case.edit, case.new, f"{answer.status}: {answer}", sep="\n  ")
             print("", *answer.hops, *answer.missing, sep="\n    ")
     for measure in verdicts[0]:
-        print(f"{measure}: {Rate(sum(verdict[measure] for verdict in verdicts), len(asked))}")
+        print(f"{measure}: {accuracy([[verdict[measure]] for verdict in verdicts])}")
     print(f"{(time.process_time() - started) / len(asked):.1f} s of CPU a question")
 
 

@@ -51,6 +51,12 @@ Retriever = Annotated[
     str | None,
     Option(metavar="MODEL", help="The sentence encoder of gwalk, mello, ice or ike."),
 ]
+Reader = Annotated[
+    str | None,
+    Option(
+        envvar="FACTMEND_READER", metavar="MODEL", help="Reads passages: a local model, or llm."
+    ),
+]
 Detector = Annotated[
     Path | None,
     Option(metavar="FOLDER", help="The scope detector of pokemqa, if not the graph's own."),

@@ -31,7 +31,7 @@ from factmend.errors import FactmendError
 from factmend.graph.facts import Fact
 from factmend.graph.snapshot import EMPTY
 from factmend.graph.store import MAIN
-from factmend.loaders.passages.held import file_passages
+from factmend.loaders.passages.files import file_passages
 
 RELATIONS_SHOWN = 20
 
@@ -41,7 +41,7 @@ def ask(
     db: Annotated[str | None, DB] = None,
     passages: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="Text to read beside the graph, with no need of one. Repeat it."),
+        Option(metavar="FILE", help="Text to read, beside any graph. Repeat for more."),
     ] = None,
     reader: Reader = None,
     llm: Llm = None,

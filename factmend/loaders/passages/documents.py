@@ -151,10 +151,7 @@ def _as_split(
     """An empty sentence stays, since those after it are cited by their places."""
     passages = []
     for paragraph in filter(any, paragraphs):
-        said = [
-            Said(text, line)
-            for text in paragraph
-        ]
+        said = [Said(text, line) for text in paragraph]
         split = [said] if words(said) <= WHOLE_WORDS else parts(said)
         passages += [passage_of(part, title, source) for part in split]
     return _marked([passage for passage in passages if passage.text.strip()], marks, file, line)
@@ -173,7 +170,9 @@ def _marked(passages: list[Passage], marks: object, file: str, line: int) -> lis
     for mark in marks if isinstance(marks, list | tuple) else [marks]:
         if isinstance(mark, Mapping):
             mark = [mark.get(key) for key in ("sentence", "tag", "reason")]
-        cells = [_label(v, "mark", file, line) for v in mark] if isinstance(mark, list | tuple) else []
+        cells = (
+            [_label(v, "mark", file, line) for v in mark] if isinstance(mark, list | tuple) else []
+        )
         place, tag, reason = [*cells, "", "", ""][:3]
         if not (tag and place.isdecimal() and len(place) < 10 and int(place) < len(places)):
             shape = '{"sentence": 0, "tag": "Inconsistent", "reason": ""}'
