@@ -12,44 +12,48 @@ from factmend.engine.answer import Answer, Status
 from factmend.engine.memory import Memory
 from factmend.engine.passages.library import Library, has_text, values_of
 from factmend.engine.passages.mending import Whole, read_mended
+from factmend.engine.passages.steps import for_text, is_chain
 from factmend.engine.plan import Ask, Item, Plan
 from factmend.engine.trail import only
 from factmend.engine.walk import walk
 from factmend.graph.facts import Origin
+from factmend.graph.names import fold
 from factmend.graph.records import Entity, Relation
-from factmend.retrieval.words import KINDS, stems
-
-# Below this, a plan that the graph has no part in does worse than reading the question as a whole.
-SURE_OF_STEPS = 0.7
-
-# What a plan's form accounts for, and a word for the kind of thing that a name is.
-_FORM = KINDS | stems("both same first earlier later older younger came out many tell me year")
-_SPARE_WORDS = 1
 
 
 def answer_plans(
     items: Sequence[Item], plans: Sequence[Plan | None], memory: Memory | None, library: Library
 ) -> list[Answer]:
-    def walked(places: list[int], model: Memory | None, text: Library | None) -> dict[int, Answer]:
-        found = walk([items[at] for at in places], [plans[at] for at in places], model, text)
-        return dict(zip(places, found, strict=True))
-
     texts = [at for at, item in enumerate(items) if has_text(item)]
+    if not texts:
+        return walk(items, plans, memory)
+    fitted = {at: for_text(plan) for at in texts if (plan := plans[at])}
+
+    def walked(places: list[int], model: Memory | None, text: Library | None) -> dict[int, Answer]:
+        given = [fitted.get(at, plans[at]) for at in places]
+        return dict(
+            zip(places, walk([items[at] for at in places], given, model, text), strict=True)
+        )
+
     answers = walked(sorted(set(range(len(items))).difference(texts)), memory, None)
     answers |= walked(texts, None, None)
-    stepwise = [at for at in texts if _is_graphs(answers[at]) or _is_chain(items[at], plans[at])]
-    answers |= walked(stepwise, None, library)
+    stepwise = [
+        at
+        for at, plan in fitted.items()
+        if _is_graphs(answers[at]) or is_chain(items[at].question, plan)
+    ]
+    for at, answer in walked(stepwise, None, library).items():
+        if _is_graphs(answer) or _is_bridged(answer, fitted[at]):
+            answers[at] = answer
 
     open_ = [at for at in texts if not answers[at].values and not _is_graphs(answers[at])]
-    read = set()
     for at, whole in zip(open_, read_mended([items[at] for at in open_], library), strict=True):
         if whole.verdict.findings or whole.hops:
             answers[at] = _answer(whole, plans[at])
-            read.add(at)
 
-    rest = [at for at in texts if at not in read and answers[at].missing]
-    # A plan that was passed over may still lead from a passage into the graph.
-    again = [at for at in rest if (memory if at in stepwise else _may_join(plans[at]))]
+    # The model may fill a gap in a chain, and a plan that was passed over may lead into the graph.
+    rest = [at for at in fitted if answers[at].missing]
+    again = [at for at in rest if (memory if at in stepwise else _may_join(fitted[at]))]
     answers |= walked(again, memory, library)
     answers |= walked([at for at in rest if memory and at not in again], memory, None)
     return [answers[at] for at in range(len(items))]
@@ -61,17 +65,15 @@ def _is_graphs(answer: Answer) -> bool:
     return is_emptied or any(hop.origin in (Origin.EDIT, Origin.GRAPH) for hop in answer.hops)
 
 
-def _is_chain(item: Item, plan: Plan | None) -> bool:
-    """Whether the plan has several hops, and leaves out none of the question."""
-    steps = [step for path in plan.paths for step in path.steps] if plan else []
-    if not plan or len(steps) < 2 or (plan.confidence or 1) < SURE_OF_STEPS:
-        return False
-    used = " ".join([*(path.start for path in plan.paths), *(step.words for step in steps)])
-    return len(stems(item.question) - stems(used) - _FORM) <= _SPARE_WORDS
+def _is_bridged(answer: Answer, plan: Plan) -> bool:
+    """Whether each start led to another name. If not, the question had no such hop."""
+    starts = {fold(path.start) for path in plan.paths}
+    reached = [hop.object.label for hop in answer.hops if fold(hop.subject.label) in starts]
+    return all(name[0].isupper() and fold(name) not in starts for name in reached)
 
 
-def _may_join(plan: Plan | None) -> bool:
-    return bool(plan and any(step.relation for path in plan.paths for step in path.steps[1:]))
+def _may_join(plan: Plan) -> bool:
+    return any(step.relation for path in plan.paths for step in path.steps[1:])
 
 
 def _answer(whole: Whole, plan: Plan | None) -> Answer:
