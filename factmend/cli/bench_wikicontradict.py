@@ -17,9 +17,9 @@ from factmend.evaluation.wikicontradict.choice import CONTROLS, Part, choose, do
 from factmend.evaluation.wikicontradict.grading import Grade
 from factmend.evaluation.wikicontradict.prompting import PROMPTS
 from factmend.evaluation.wikicontradict.report import Report, report
-from factmend.evaluation.wikicontradict.responses import LLM, METHOD
+from factmend.evaluation.wikicontradict.responses import LLM, METHOD, read_responses
 from factmend.evaluation.wikicontradict.running import Run, respond
-from factmend.loaders.wikicontradict import read_rows
+from factmend.loaders.wikicontradict import Row, read_rows
 
 _TITLES = {f"prompt {n}": f"Prompt {n}: {about[0]}" for n, about in PROMPTS.items()}
 
@@ -56,16 +56,28 @@ def wikicontradict(
     prompts = tuple(n for n in PROMPTS if wants_prompts and (not numbers or str(n) in numbers))
     run = Run(output, llm, prompts, only is not Half.PROMPTS, reader, max_tokens, batch, restart)
     rows = read_rows(data)
-    asked = choose(rows, part, limit, seed)
-    if part is not Part.ALL and (doubt := doubt_about(rows)):
-        print_note(f"Warning: {doubt}")
+    asked = _chosen(rows, part, limit, seed)
     with printing_aside():
         responses = respond(run, asked, rows, lambda n: print_note(f"{n} of {len(asked)} asked"))
-    print_report(report(asked, responses), json)
+    _print(report(asked, responses), json)
     print_note(f"The responses are in {output}.")
 
 
-def print_report(found: Report, as_json: bool) -> None:
+def score_responses(data: str, responses: Path, part: str | None, as_json: bool) -> None:
+    if part not in (None, *Part):
+        raise FactmendError(f"WikiContradict has no part {part!r}: choose {', '.join(Part)}.")
+    rows = _chosen(read_rows(data), Part(part or Part.ALL))
+    _print(report(rows, read_responses(responses)), as_json)
+
+
+def _chosen(rows: list[Row], part: Part, limit: int | None = None, seed: int = 0) -> list[Row]:
+    chosen = choose(rows, part, limit, seed)
+    if part is not Part.ALL and (doubt := doubt_about(rows)):
+        print_note(f"Warning: {doubt}")
+    return chosen
+
+
+def _print(found: Report, as_json: bool) -> None:
     if as_json:
         print_json(asdict(found))
     else:

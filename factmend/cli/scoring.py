@@ -1,4 +1,4 @@
-"""The commands that read MQuAKE and load no model."""
+"""The commands that read a benchmark's data and load no model."""
 
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -10,14 +10,19 @@ from typer import Argument, Option
 from factmend.cli.bench import DATA_HELP, DatasetName, Part, Seed, Skip, Split
 from factmend.cli.bench_report import score_lines, some_ids
 from factmend.cli.bench_spellings import edit_count
+from factmend.cli.bench_wikicontradict import score_responses
 from factmend.cli.options import Json
 from factmend.cli.output import print_json, print_lines, print_note
+from factmend.errors import FactmendError
 from factmend.evaluation import audit as auditing
+from factmend.evaluation import hotpotqa_scoring
+from factmend.evaluation.data_sets import Benchmark, benchmark_of
 from factmend.evaluation.protocol import EditBank
 from factmend.evaluation.rescoring import rescore
 from factmend.evaluation.selection import Selection
 from factmend.loaders.mquake import read_cases
 from factmend.loaders.remastered import locate
+from factmend.loaders.textfile import located
 
 Data = Annotated[str, Argument(metavar="DATA", help=DATA_HELP)]
 
@@ -31,9 +36,11 @@ _FAULTS = {
 
 
 def score(
-    data: Data,
+    data: Annotated[
+        str, Argument(metavar="DATA", help=f"{DATA_HELP} Or HotpotQA's or WikiContradict's file.")
+    ],
     raw_answers: Annotated[
-        Path, Argument(metavar="RAW_ANSWERS", help="A JSON file in the authors' format.")
+        Path, Argument(metavar="RAW_ANSWERS", help="A JSON file of answers to that data.")
     ],
     edit_num: Annotated[
         str | None,
@@ -46,7 +53,18 @@ def score(
     dataset_name: DatasetName = None,
     json: Json = False,
 ) -> None:
-    """Score anyone's raw answers to MQuAKE."""
+    """Score anyone's answers to MQuAKE, HotpotQA or WikiContradict, as the data's shape says."""
+    benchmark = benchmark_of(data)
+    if benchmark is not Benchmark.MQUAKE:
+        given = {"edit-num": edit_num, "split": split, "skip": skip, "dataset-name": dataset_name}
+        given["part"] = part if benchmark is Benchmark.HOTPOTQA else None
+        if unused := [name for name, value in given.items() if value is not None]:
+            raise FactmendError(f"--{unused[0]} does not apply to {benchmark}: leave it out.")
+        if benchmark is Benchmark.HOTPOTQA:
+            _score_hotpotqa(located(data), raw_answers, json)
+        else:
+            score_responses(data, raw_answers, part, json)
+        return
     count = None if edit_num is None else edit_count(edit_num)
     cases = list(read_cases(locate(data, dataset_name)[0]))
     if edit_num is not None and count is None:
@@ -60,6 +78,14 @@ def score(
         print_lines(["", f"Not answered, and so not scored: {found.missing_cases:,} cases."])
     for warning in found.warnings:
         print_note(f"Warning: {warning}")
+
+
+def _score_hotpotqa(data: Path, predictions: Path, as_json: bool) -> None:
+    scores = hotpotqa_scoring.score_file(data, predictions)
+    if as_json:
+        print_json(asdict(scores))
+    else:
+        print_lines(hotpotqa_scoring.score_lines(scores))
 
 
 def audit(

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from factmend.errors import InputError
@@ -52,16 +52,20 @@ def key_of(question: str) -> str:
     return hashlib.sha256("".join(kept).encode(errors="replace")).hexdigest()[:12]
 
 
-def is_wikicontradict(head: str) -> bool:
-    """Whether a file that starts so has its columns."""
-    return all(name in _letters(head) for name in ("context1", "context2"))
+def is_wikicontradict(columns: Iterable[str]) -> bool:
+    return not {"context1", "context2"}.isdisjoint(map(_letters, columns))
+
+
+def records_of(file: TextFile) -> Records:
+    """Each row of a table, or each JSON object, with its line."""
+    return json_objects(file) if looks_like_json(file.head()) else _table(file)
 
 
 def read_rows(path: str | os.PathLike[str]) -> list[Row]:
     """A row that is given twice counts once."""
     file = TextFile.at(path)
     rows: dict[str, tuple[int, Row]] = {}
-    for line, record in json_objects(file) if looks_like_json(file.head()) else _table(file):
+    for line, record in records_of(file):
         row = _row({_letters(name): value for name, value in record.items()}, file.name, line)
         first, known = rows.setdefault(row.key, (line, row))
         if known != row:

@@ -11,8 +11,8 @@ from factmend.evaluation.wikicontradict.choice import CONTROLS
 from factmend.evaluation.wikicontradict.grading import Grade, grade, grade_values
 from factmend.evaluation.wikicontradict.prompting import PROMPTS
 from factmend.evaluation.wikicontradict.responses import METHOD, Responses
+from factmend.evaluation.wikicontradict.stances import is_yes_no
 from factmend.evaluation.wikicontradict.strict import is_strictly_right
-from factmend.evaluation.wikicontradict.words import yes_or_no
 from factmend.loaders.wikicontradict import Row
 
 T = TypeVar("T")
@@ -22,8 +22,8 @@ GROUPS: dict[str, Callable[[Row], bool]] = {
     "all": lambda row: True,
     "explicit": lambda row: row.kind == "explicit",
     "implicit": lambda row: row.kind == "implicit",
-    "yes/no": lambda row: _is_yes_no(row),
-    "not yes/no": lambda row: not _is_yes_no(row),
+    "yes/no": is_yes_no,
+    "not yes/no": lambda row: not is_yes_no(row),
     "one passage": lambda row: row.is_one_passage,
     "two passages": lambda row: not row.is_one_passage,
 }
@@ -97,7 +97,3 @@ def _shares(marks: dict[Row, bool]) -> ByGroup:
 def _grouped(marks: dict[Row, T]) -> dict[str, list[T]]:
     groups = {name: [m for row, m in marks.items() if holds(row)] for name, holds in GROUPS.items()}
     return {name: found for name, found in groups.items() if found}
-
-
-def _is_yes_no(row: Row) -> bool:
-    return any(yes_or_no(answer) is not None for answer in row.answers)

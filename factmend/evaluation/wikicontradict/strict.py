@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from factmend.engine.answer import Answer, Status
-from factmend.evaluation.wikicontradict.words import MONTHS, is_number, terms, yes_or_no
+from factmend.evaluation.wikicontradict.words import MONTHS, is_number, is_year, terms, yes_or_no
 from factmend.graph.passages import Citation
 from factmend.loaders.wikicontradict import Row
 
@@ -16,7 +16,6 @@ from factmend.loaders.wikicontradict import Row
 SHORT = 10
 
 _ASIDE = re.compile(r"\(([^()]*)\)")
-_YEAR = re.compile(r"[12]\d{3}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,11 +91,11 @@ def _gives(said: set[str], form: set[str], own: set[str], other: set[str], asked
     added = said - own - asked
     if not said & telling:
         return False
-    if any(map(_YEAR.fullmatch, form)):
+    if any(map(is_year, form)):
         # A date may be more or less precise, as long as what it gives is not another date.
         if not form & MONTHS and said & MONTHS:
             added = {term for term in added if term not in MONTHS and len(term) > 2}
-        if form & MONTHS and not added and any(map(_YEAR.fullmatch, said & telling)):
+        if form & MONTHS and not added and any(map(is_year, said & telling)):
             return True
     if any(map(is_number, added)) or not numbers <= said:
         return False

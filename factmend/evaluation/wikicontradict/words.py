@@ -58,6 +58,10 @@ def is_number(term: str) -> bool:
     return term[0].isdigit()
 
 
+def is_year(term: str) -> bool:
+    return len(term) == 4 and term.isdigit() and term[0] in "12"
+
+
 def yes_or_no(text: str) -> bool | None:
     """Which of the two it starts with, if either."""
     found = _YES_NO.match(text)
