@@ -1,4 +1,4 @@
-"""HotpotQA: its questions with their paragraphs, as the authors or the Hugging Face Hub give them."""
+"""HotpotQA: questions with their paragraphs, as the authors or the Hugging Face Hub give them."""
 
 import os
 from collections.abc import Iterator, Mapping

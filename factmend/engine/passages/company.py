@@ -1,0 +1,144 @@
+"""Whether passages complete one another, and are read together, or are rivals, and read apart."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from factmend.engine.passages.topics import (
+    is_titled,
+    mention,
+    name_terms,
+    terms,
+    terms_of,
+    topics,
+)
+from factmend.graph.passages import Passage
+from factmend.retrieval.passages.naming import Name
+from factmend.retrieval.passages.queries import Hit
+
+# Each costs a pass of the reader.
+MOST_RIVALS = 4
+MOST_CHAINS = 3
+# The reranker's logits: a passage so far behind the best, and so low, is about something else.
+MAX_BEHIND = 6.0
+UNRELATED = -4.0
+
+Pair = tuple[Passage, Passage]
+
+
+class Company(NamedTuple):
+    """What to read, in this order, until something answers.
+
+    The first of the `chains` is the best, and each other has a rival in one place of it.
+    """
+
+    chains: tuple[Pair, ...] = ()
+    rivals: tuple[Passage, ...] = ()
+    spare: Pair | None = None
+
+
+def company(question: str, hits: Sequence[Hit]) -> Company:
+    if not hits:
+        return Company()
+    passages = [hit.passage for hit in hits]
+    if chains := _chains(question, passages):
+        return Company(chains)
+    first, *rest = passages
+    spare = next(((first, other) for other in rest if _share_a_name(question, first, other)), None)
+    return Company((), _rivals(question, hits), spare)
+
+
+def completes(question: str, one: Passage, other: Passage) -> bool:
+    """Whether the two are about different things, and neither could answer alone."""
+    asked, names = terms(question), name_terms(question)
+    has, other_has = asked & terms_of(one), asked & terms_of(other)
+    about, other_about = _topics(one, other), _topics(other, one)
+    if set(about) & set(other_about):
+        return False
+    here, there = mention(about, question), mention(other_about, question)
+    leads = bool(mention(other_about, one.text))
+    leads_back = bool(mention(about, other.text))
+    are_both_named = bool(here and there) and not set(here) & set(there)
+    if one.title != other.title and is_titled(one) and is_titled(other):
+        if are_both_named:
+            return not (leads and leads_back and has == other_has)
+        shared = _share_a_name(question, one, other)
+        is_same_part = has & names == other_has & names and _is_alike(has, other_has)
+        return not is_same_part and bool(leads or leads_back or shared or _differ(has, other_has))
+    # With no titles to go by, it takes more to show that they are not two accounts of one thing.
+    if are_both_named:
+        return not (leads and leads_back) and bool((has ^ other_has) & names)
+    return _is_bridge(names, has, other_has, leads and not there) or _is_bridge(
+        names, other_has, has, leads_back and not here
+    )
+
+
+def _share_a_name(question: str, one: Passage, other: Passage) -> bool:
+    ones, others = (name_terms(p.title) | name_terms(p.text) for p in (one, other))
+    return bool((ones & others) - terms(question))
+
+
+def _is_bridge(
+    names: frozenset[str], has: frozenset[str], next_has: frozenset[str], leads: bool
+) -> bool:
+    """The first has names of the question that the next lacks, and leads to it."""
+    return leads and bool((has - next_has) & (names or has))
+
+
+def _differ(one: frozenset[str], other: frozenset[str]) -> bool:
+    return bool(one - other and other - one)
+
+
+def _is_alike(one: frozenset[str], other: frozenset[str]) -> bool:
+    """Two accounts may word one thing differently."""
+    return len(one ^ other) <= 1
+
+
+def _topics(passage: Passage, beside: Passage) -> list[Name]:
+    """Two parts of one document are told apart by what they open with."""
+    return topics(passage, by_title=passage.title != beside.title)
+
+
+def _chains(question: str, passages: list[Passage]) -> tuple[Pair, ...]:
+    first, *rest = passages
+    second = next((other for other in rest if completes(question, first, other)), None)
+    if second is None or not all(_is_twin(first, p) for p in rest[: rest.index(second)]):
+        return ()
+    asked = terms(question)
+    # A passage with all the question's words needs no other, and may have rivals.
+    if any(asked <= terms_of(passage) for passage in (first, second)):
+        return ()
+    chains = [(first, second)]
+    for twin in (passage for passage in rest if passage != second):
+        if _stands_for(twin, second, asked) and completes(question, first, twin):
+            chains.append((first, twin))
+        elif _stands_for(twin, first, asked):
+            led_to = (p for p in rest if mention(topics(p), twin.text) and not _is_twin(twin, p))
+            chains.append((twin, next(led_to, second)))
+    return tuple(chains[:MOST_CHAINS])
+
+
+def _is_twin(one: Passage, other: Passage) -> bool:
+    """Whether they are about one thing. "Ebb (town)" and "Ebb (novel)" are not."""
+    if is_titled(one) and is_titled(other):
+        return one.title == other.title
+    return bool(set(topics(one)) & set(topics(other)))
+
+
+def _stands_for(twin: Passage, passage: Passage, asked: frozenset[str]) -> bool:
+    return _is_twin(twin, passage) and _is_alike(asked & terms_of(twin), asked & terms_of(passage))
+
+
+def _rivals(question: str, hits: Sequence[Hit]) -> tuple[Passage, ...]:
+    """The best first. One on another thing is left out, as it would answer for that thing."""
+    best, *others = sorted(hits, key=lambda hit: -hit.score)
+    asked, names = terms(question), name_terms(question) & terms_of(best.passage)
+    kept = [best.passage]
+    for passage, score, _ in others:
+        has = asked & terms_of(passage)
+        is_near = score >= min(best.score - MAX_BEHIND, UNRELATED)
+        if is_titled(passage) and passage.title != best.passage.title:
+            bears = is_near and names <= has
+        else:
+            bears = is_near or bool(has)
+        kept += [passage] * bears
+    return tuple(kept[:MOST_RIVALS])
