@@ -12,6 +12,8 @@ import pyarrow
 import pyarrow.parquet
 from openpyxl import Workbook
 
+from benchmarks.fuzz_texts import DOCUMENTS, MARKDOWN, PLAIN, WIKITEXT
+
 
 class Seed(NamedTuple):
     """`call` is what takes it as it is: load, apply, add_checks, or a data set's own reader."""
@@ -159,6 +161,10 @@ def seeds() -> list[Seed]:
         Seed("facts.jsonld", _json(_JSON_LD)),
         Seed("labels.tsv", b"id\tlabel\nP19\tplace of birth\nP26\tspouse\n"),
         Seed("sentences.txt", _SENTENCES.encode(), "apply"),
+        Seed("prose.txt", PLAIN.encode()),
+        Seed("page.md", MARKDOWN.encode()),
+        Seed("page.wiki", WIKITEXT.encode()),
+        Seed("corpus.jsonl", b"\n".join(map(_json, DOCUMENTS))),
         Seed("counterfact.json", _json([counterfact]), "apply"),
         Seed("easyedit.json", _json([_EASY_EDIT]), "apply"),
         Seed("zsre.json", _json([_ZSRE]), "apply"),

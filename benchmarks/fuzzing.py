@@ -40,6 +40,7 @@ _VALUE = re.compile(rb'(?<=")[^"<>=:,\n]+(?=")|(?<=>)[^<>\n]+(?=<)|[\w.]+')
 _SYNTAX = [
     *(bytes([byte]) for byte in b"\0\x1a\x1f\r\n\t \"'\\,;|:.#@^_<>[]{}()&=%-+/\xff\xc3"),
     *b'null true [] {} [[]] [null] "" "{}" {"a":1} """ <!-- ]]> &a; &#0; sep= _: <> @id'.split(),
+    *b"{{ }} [[ ]] {| |} || !! == ''' <ref> </ref> <br> ``` ** ~~ ]( --- {{Inconsistent}}".split(),
     *rb"\ud800 \u0000 \U00110000 \u001f \x {0} %s".split(),
     *(text.encode() for text in "\ufeff\u2028\u200b\x85\xa0\u0301İß²٣½😀"),
 ]
@@ -58,6 +59,7 @@ _OPTIONS: dict[str, list[Any]] = {
     "dates": ["dmy", "mdy"],
     "decimal": [".", ","],
     "language": ["de", "en-GB", ""],
+    "read_as": ["passages"],
     "strict": [True],
     "replace": [True],
 }

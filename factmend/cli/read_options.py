@@ -11,6 +11,10 @@ def _of(panel: str, metavar: str | None, help: str, *names: str) -> Any:
 
 _FILES, _GRAPH = "Reading a file", "Reading a property graph from a Neo4j URL"
 
+ReadAs = Annotated[
+    Literal["sentences", "passages"] | None,
+    _of(_FILES, None, "Keep prose as passages (the default), or read a fact a line.", "--as"),
+]
 Columns = Annotated[
     str | None,
     _of(_FILES, "LIST", "What they are, in order (subject,-,object) or by heading (subject=Name)."),

@@ -31,6 +31,7 @@ from factmend.cli.read_options import (
     Labels,
     Language,
     NameProperty,
+    ReadAs,
     Sheet,
     SourceDatabase,
     Types,
@@ -54,6 +55,7 @@ def load(
     name: Name = None,
     replace: Replace = False,
     strict: Strict = False,
+    read_as: ReadAs = None,
     columns: Columns = None,
     wide: Wide = None,
     sheet: Sheet = None,
@@ -80,7 +82,7 @@ def load(
     """Load base facts, as one commit."""
     reading = _given(columns=columns, wide=wide, sheet=sheet, dates=dates, decimal=decimal)
     reading |= _given(language=language, labels=label, types=type, source_database=source_database)
-    reading |= _given(name_property=name_property, id_property=id_property)
+    reading |= _given(name_property=name_property, id_property=id_property, read_as=read_as)
     how = writing_options(message, expect, dry_run, checks)
     answering = answering_if(checks, llm, method, planner)
     with connect(db, graph=graph, branch=branch, database=database, **answering) as kb:

@@ -17,6 +17,7 @@ from factmend.graph.records import Entity, Named, Relation
 from factmend.graph.rows import AnyRow, Name, Op, RelationRow, Row
 from factmend.graph.values import Literal
 from factmend.loaders.format import ReadOptions
+from factmend.loaders.passages.documents import listed_documents
 from factmend.loaders.passages.held import held_passages
 from factmend.loaders.questions import MAX_QUESTION
 from factmend.loaders.tables.frames import is_frame, read_frame
@@ -131,8 +132,12 @@ def batch(
     """A batch's rows and its name."""
     if not isinstance(source, str | os.PathLike):
         # Iterated, a data frame gives its headings, which would pass for sentences.
-        sentences, records = (None, source) if is_frame(source) else listed(source)
-        rows = sentences or read_frame(records, edits=edits, options=options)
+        rows = None
+        if not is_frame(source):
+            rows, source = listed_documents(source, edits, options)
+            if rows is None:
+                rows, source = listed(source)
+        rows = rows or read_frame(source, edits=edits, options=options)
         return rows, "" if name is None else text(name, "batch's name")
     if name is None and (name := loaders.batch_name(source)) and "sheet" in options:
         # Otherwise one sheet would replace what another of the workbook gave.

@@ -50,6 +50,7 @@ def _one_of(choices: tuple[str, str], value: object, what: str) -> object:
 
 
 _CHECKS: dict[str, Callable[[Any, str], object]] = {
+    "read_as": partial(_one_of, ("sentences", "passages")),
     "columns": _columns,
     "wide": arguments.flag,
     "sheet": arguments.text,

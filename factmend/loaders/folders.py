@@ -11,7 +11,7 @@ from factmend.loaders.textfile import explained
 
 # What is kept beside data and is not data: hidden files, Office's locks, and words about it.
 _BESIDE_DATA = re.compile(
-    r"\.|~\$|.*\.md\Z|(read_?me|licen[cs]e|changelog|copying)(\.[\w.]+)?\Z", re.IGNORECASE
+    r"\.|~\$|(read_?me|licen[cs]e|changelog|copying)(\.[\w.]+)?\Z", re.IGNORECASE
 )
 
 

@@ -11,6 +11,8 @@ from factmend.loaders.textfile import TextFile
 class ReadOptions(TypedDict, total=False):
     """For where a source does not speak for itself."""
 
+    # Whether prose is kept as text, or each line is read as a fact.
+    read_as: Literal["sentences", "passages"]
     # What a table's columns are: in order, or by their headings.
     columns: str | Sequence[str | None] | Mapping[str, str]
     # One entity a row, and one relation a column.

@@ -11,6 +11,8 @@ from factmend.loaders.format import ReadOptions
 from factmend.loaders.headings import TRIPLE, columns_of, parts_named
 from factmend.loaders.jsonrecords import DATA_SETS, Document, Records
 from factmend.loaders.jsonstream import Cursor
+from factmend.loaders.passages.documents import are_documents, document_rows
+from factmend.loaders.passages.prose import title_of
 from factmend.loaders.records import record_rows
 from factmend.loaders.tables.choice import chosen
 from factmend.loaders.tables.frames import is_laid_out, keyed_rows
@@ -19,11 +21,12 @@ from factmend.loaders.textfile import TextFile
 
 # More than a bracket, since a table's title or a Turtle statement may start with one too.
 _START = re.compile(r'\s*(\{\s*["}]|\[\s*([{\["]|\]\s*\Z))')
+_WIKI_LINK = re.compile(r"\s*\[\[((?!null|true|false)[^\W\d]|\d[\w ]*\]\] *\w)")
 
 
 def looks_like_json(head: str) -> bool:
     """Whether the text starts as an object or an array does."""
-    return bool(_START.match(head))
+    return bool(_START.match(head)) and not _WIKI_LINK.match(head)
 
 
 def read_json(file: TextFile, edits: bool, options: ReadOptions) -> Iterator[AnyRow]:
@@ -33,7 +36,9 @@ def read_json(file: TextFile, edits: bool, options: ReadOptions) -> Iterator[Any
         records = document.records()
         if first := next(records, None):
             rest = chain([first], records)
-            if isinstance(first[1], list):
+            if are_documents(first[1], options) and not _is_case(first[1]):
+                yield from document_rows(rest, file.name, edits, title_of(file.name))
+            elif isinstance(first[1], list):
                 yield from _listed_rows(first, records, document.header, file.name, edits, options)
             elif is_laid_out(options):
                 yield from keyed_rows(_all(dict, rest, file.name), file.name, edits, options)
@@ -42,6 +47,10 @@ def read_json(file: TextFile, edits: bool, options: ReadOptions) -> Iterator[Any
             else:
                 yield from record_rows(rest, file.name, edits, options)
         yield from map(IgnoredColumn, document.ignored)
+
+
+def _is_case(record: object) -> bool:
+    return isinstance(record, dict) and any(kind.is_case(record) for kind in DATA_SETS)
 
 
 def _listed_rows(

@@ -10,6 +10,7 @@ from factmend.loaders.columns import MAX_COLUMNS
 from factmend.loaders.format import ReadOptions
 from factmend.loaders.headings import TRIPLE, columns_of, letters, parts_named
 from factmend.loaders.jsonstream import MAX_NESTING, TOO_LONG, Cursor
+from factmend.loaders.passages.documents import is_document, own_keys
 from factmend.loaders.tables.choice import chosen
 from factmend.loaders.tables.frames import is_laid_out
 from factmend.loaders.text import clean_text, quoted
@@ -20,6 +21,8 @@ _LIST_OF_RECORDS = re.compile(r"\[\s*[{\[]")
 _EMPTY_LIST = re.compile(r"\[\s*\]")
 # What data frames and web services call the header of their rows.
 _HEADER_KEYS = ("columns", "header", "headers", "fields")
+# A graph's nodes may have a name and a text too, so documents are looked for only under these.
+_DOCUMENT_KEYS = ("documents", "docs", "passages", "articles", "pages", "corpus", "data", "records")
 DATA_SETS = (mquake, editing_sets)
 
 
@@ -71,7 +74,9 @@ class Document:
                 raise cursor.unexpected("a colon")
             if cursor.peek() == "{" and depth < MAX_NESTING and self._may_wrap(cursor.preview()):
                 yield from self._unwrapped(depth + 1)
-            elif cursor.sees(_LIST_OF_RECORDS) and self._is_record(cursor.preview(inside=True)):
+            elif cursor.sees(_LIST_OF_RECORDS) and self._is_record(
+                cursor.preview(inside=True), key
+            ):
                 yield from self._wrapped(key, line)
             else:
                 self._pass_over(key, line)
@@ -109,16 +114,22 @@ class Document:
     def _wraps(self, value: object) -> bool:
         if not isinstance(value, dict) or self._is_plainly_record(value):
             return False
+        # A document's own lists of lists are its paragraphs and its marks.
+        own = own_keys(value) if is_document(value) and not self._is_laid_out else ()
         return list(value.values()) == [[]] or any(
-            self._is_record(inner[0]) if inner and isinstance(inner, list) else self._wraps(inner)
-            for inner in value.values()
+            self._is_record(inner[0], key) and not (key in own and isinstance(inner[0], list))
+            if inner and isinstance(inner, list)
+            else self._wraps(inner)
+            for key, inner in value.items()
         )
 
-    def _is_record(self, value: object) -> bool:
+    def _is_record(self, value: object, key: str) -> bool:
         if isinstance(value, list):
             return len(value) >= len(TRIPLE) or self._is_laid_out
         if not isinstance(value, dict):
             return False
+        if letters(key) in _DOCUMENT_KEYS and is_document(value):
+            return True
         return self._is_wide or isinstance(self._choice, list) or self._is_plainly_record(value)
 
     def _is_plainly_record(self, value: dict[str, object]) -> bool:

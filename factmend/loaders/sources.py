@@ -3,14 +3,17 @@
 import os
 import re
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from factmend.errors import InputError
-from factmend.graph.rows import AnyRow, Notice
+from factmend.graph.rows import AnyRow, Notice, PassageRow
 from factmend.loaders.encoding import UnknownFormat
 from factmend.loaders.folders import entries
 from factmend.loaders.format import ReadOptions
 from factmend.loaders.formats import KNOWN, SUFFIXES, file_rows
+from factmend.loaders.passages.documents import NOT_EDITS
+from factmend.loaders.passages.prose import MARKUP, NoText
 from factmend.loaders.textfile import explained, located
 from factmend.loaders.unpacking import inner_suffix, plain_file
 
@@ -33,6 +36,8 @@ def read(path: str | os.PathLike[str], *, edits: bool, options: ReadOptions | No
     options = options or {}
     if of_graphs := [name for name in _OF_GRAPHS if name in options]:
         raise InputError("", 0, f"{of_graphs[0]} is only for a Neo4j URL; leave it out.")
+    if edits and options.get("read_as") == "passages":
+        raise InputError(os.fspath(path), 0, NOT_EDITS)
     rows = _rows(path, edits, options)
     next(rows)
     return rows
@@ -66,11 +71,14 @@ def _rows(source: str | os.PathLike[str], edits: bool, options: ReadOptions) -> 
 
 def _folder_rows(folder: Path, name: str, edits: bool, options: ReadOptions) -> Iterator[AnyRow]:
     skipped, is_any_read = [], False
+    # Beside facts or edits, a page is only a note about them.
+    is_factual = edits or options.get("read_as") == "sentences"
     for entry in entries(folder, name):
         suffix = inner_suffix(entry.path)
         is_vague = suffix in _VAGUE_SUFFIXES
+        is_known = suffix in SUFFIXES and not (is_factual and suffix in MARKUP)
         # Under another suffix, a file that could be read is likely a backup: facts.csv.bak.
-        if not (entry.may_hold_data and (entry.path.is_file() if is_vague else suffix in SUFFIXES)):
+        if not (entry.may_hold_data and (entry.path.is_file() if is_vague else is_known)):
             skipped.append(entry.path)
             continue
         with plain_file(entry.path, entry.name) as plain:
@@ -81,14 +89,27 @@ def _folder_rows(folder: Path, name: str, edits: bool, options: ReadOptions) -> 
                     raise
                 skipped.append(entry.path)
                 continue
-            is_any_read = True
-            yield from rows
+            try:
+                yield from _sourced(rows, entry.path.relative_to(folder))
+                is_any_read = True
+            except NoText:
+                skipped.append(entry.path)
     listed = _listing([str(path.relative_to(folder)) for path in skipped])
     if not is_any_read:
         only = f" (only {listed})" if skipped else ""
         raise InputError(name, 0, f"the folder has no file to read{only}; give {KNOWN}.")
     if skipped:
         yield Notice(f"{name}: skipped {listed}.")
+
+
+def _sourced(rows: Iterator[AnyRow], path: Path) -> Iterator[AnyRow]:
+    """A passage is cited by its file, since the batch is named after the whole folder."""
+    source = os.fsencode(path.as_posix().removesuffix(".gz")).decode(errors="replace")
+    for row in rows:
+        if type(row) is PassageRow and not row.passage.source:
+            yield row._replace(passage=replace(row.passage, source=source))
+        else:
+            yield row
 
 
 def _listing(names: list[str]) -> str:

@@ -144,14 +144,14 @@ def test_a_file_is_read_as_people_write_lists(empty, tmp_path):
         "# March\r\n\r\nThese have changed:\r\n- The owner of Petrel is **Ada Quill**.\r\n"
         '2) "The length of Petrel is 12.5"\r\n* The launch of Petrel is 1952-03-11, as of May\r\n'
     )
-    empty.load(file)
+    empty.load(file, read_as="sentences")
     found = {str(f.relation): (f.object.kind, str(f.object), f.note) for f in empty.facts()}
     assert found == {
         "owner": ("entity", "Ada Quill", ""),
         "length": ("number", "12.5", ""),
         "launch": ("date", "1952-03-11", "as of May"),
     }
-    assert not empty.load(file)
+    assert not empty.load(file, read_as="sentences")
 
 
 def test_every_unreadable_line_is_named_and_nothing_is_written(empty, tmp_path):

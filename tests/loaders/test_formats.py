@@ -44,7 +44,7 @@ def test_rows_carry_the_path_as_it_was_given(save, monkeypatch, suffix):
     [
         ("", "a.csv", "is empty"),
         ("\ufeff\n \n", "a.jsonl", "is empty"),
-        ("Dear Ada,\n", "a.txt", "format is not known"),
+        ("Dear Ada,\n", "a", "format is not known"),
         ("<html><body>Sign in</body></html>", "a", "format is not known"),
     ],
 )
@@ -117,7 +117,14 @@ def test_a_damaged_file_gives_rows_or_an_input_error(load, suffix, at, cut, put)
 def test_every_format_reads_alike_packed_piped_and_in_a_folder(save, monkeypatch, seed):
     def rows(source):
         found = read(source, edits=seed.call == "apply", options=seed.options)
-        return [row._replace(file="") for row in found if hasattr(row, "file")]
+        # A passage may be titled and sourced by its file.
+        return [
+            (row.passage.sentences, row.passage.marks, row.line)
+            if hasattr(row, "passage")
+            else row._replace(file="")
+            for row in found
+            if hasattr(row, "file")
+        ]
 
     expected = rows(save(seed.content, f"data/{seed.name}"))
     assert expected

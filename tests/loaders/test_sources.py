@@ -112,7 +112,7 @@ def test_a_folder_gives_its_files_in_name_order(save, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "name", [".a.csv", ".git/a.csv", "~$a.xlsx", "README.txt", "readme", "a.csv.bak", "a.md"]
+    "name", [".a.csv", ".git/a.csv", "~$a.xlsx", "README.txt", "readme", "a.csv.bak", "README.md"]
 )
 def test_what_is_kept_beside_data_is_skipped_with_a_notice(save, name):
     save(f"{HEADER}Old,r,o", f"data/{name}")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, repeat
 from math import ceil
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ from factmend.loaders.passages.splitting import split_sentences
 PASSAGE_WORDS = 150
 SHORT_WORDS = 40
 MAX_HEADING = 200
+MAX_NESTING = 32
+# The level of a heading without words, which only ends a passage.
+BREAK = 9
 _BYTES_A_WORD = 7
 
 _INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
@@ -51,18 +55,23 @@ def visible(text: str) -> str:
 
 def table_row(headings: Sequence[str], cells: Sequence[str]) -> str:
     """As in "Port: Ebb; Opened: 1952"."""
-    named = zip([*headings[: len(cells)], *[""] * (len(cells) - len(headings))], cells, strict=True)
-    return "; ".join(f"{name}: {cell}" if name else cell for name, cell in named if cell)
+    named = zip(chain(headings, repeat("")), cells, strict=False)
+    return "; ".join(f"{name[:MAX_HEADING]}: {c}" if name else c for name, c in named if c)
 
 
 def passage_rows(
-    blocks: Iterable[Block], title: str, source: str, file: str
+    blocks: Iterable[Block], title: str, source: str, file: str, default_title: str = ""
 ) -> Iterator[PassageRow]:
-    """Each passage of a section starts with the section's headings, as a sentence of their own."""
-    for heading, group in _groups(blocks, title):
+    """Each passage of a section starts with the section's headings, as a sentence of their own.
+
+    With no `title`, a heading of the first level is the title of what follows it.
+    """
+    for headings, group in _groups(blocks):
+        own = title or headings.pop(1, default_title)
+        heading = " / ".join(name for name in headings.values() if name != own)
         lead = [Said(f"{heading.rstrip(':')}:", group[0].line)] if heading else []
         for part in parts(group):
-            yield PassageRow(passage_of([*lead, *part], title, source), file, part[0].line)
+            yield PassageRow(passage_of([*lead, *part], own, source), file, part[0].line)
 
 
 def passage_of(said: Sequence[Said], title: str, source: str) -> Passage:
@@ -88,11 +97,11 @@ def parts(said: Sequence[Said]) -> Iterator[Sequence[Said]]:
     yield said[start:]
 
 
-def _groups(blocks: Iterable[Block], title: str) -> Iterator[tuple[str, list[Said]]]:
+def _groups(blocks: Iterable[Block]) -> Iterator[tuple[dict[int, str], list[Said]]]:
     """A paragraph stands alone unless it, or what it follows in its section, is short."""
     headings: dict[int, str] = {}
     group: list[Said] = []
-    heading, filled = "", 0
+    filled = 0
     waiting: tuple[Tag, ...] = ()
     for block in blocks:
         text = visible(block.text)
@@ -102,23 +111,23 @@ def _groups(blocks: Iterable[Block], title: str) -> Iterator[tuple[str, list[Sai
             if not block.level:
                 continue
             if group:
-                yield heading, group
+                yield dict(headings), group
             headings = {level: name for level, name in headings.items() if level < block.level}
-            if text and text != title:
+            if text:
                 headings[block.level] = text[:MAX_HEADING]
-            heading, group, filled = " / ".join(headings.values()), [], 0
+            group, filled = [], 0
             continue
         said = _sentences(block._replace(text=text, tags=waiting + block.tags))
         size, waiting = words(said), ()
         is_wanted = block.is_item or min(size, filled) < SHORT_WORDS
         if group and not (is_wanted and filled + size <= PASSAGE_WORDS):
-            yield heading, group
+            yield dict(headings), group
             group, filled = [], 0
         group += said
         filled += size
     if group:
         last = group.pop()
-        yield heading, [*group, last._replace(tags=last.tags + tuple(tag[1:] for tag in waiting))]
+        yield headings, [*group, last._replace(tags=last.tags + tuple(tag[1:] for tag in waiting))]
 
 
 def _sentences(block: Block) -> list[Said]:

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 from factmend.errors import InputError
 from factmend.loaders.passages.blocks import Block
+from factmend.loaders.passages.markdown import looks_like_markdown, markdown_blocks
 from factmend.loaders.passages.plain import plain_blocks
+from factmend.loaders.passages.wikitext import looks_like_wikitext, wikitext_blocks
 from factmend.loaders.text import clean_text
 
 # MediaWiki's own limit on a page is about the same.
@@ -26,4 +28,8 @@ def checked(text: str, file: str, line: int = 1) -> str:
 
 def blocks_by_look(text: str, file: str, markup: str = "") -> Iterable[Block]:
     """`markup` may say "wikitext" or "markdown"."""
+    if markup == "wikitext" or (markup != "markdown" and looks_like_wikitext(text)):
+        return wikitext_blocks(text, file)
+    if markup == "markdown" or looks_like_markdown(text):
+        return markdown_blocks(text, file)
     return plain_blocks(enumerate(text.split("\n"), 1))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from factmend.loaders.passages.blocks import Block
+from factmend.loaders.text import MAX_TEXT
 
 # No one wraps lines that are longer.
 _WRAP = 130
@@ -16,7 +17,7 @@ _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 
 def plain_blocks(lines: Iterable[tuple[int, str]]) -> Iterator[Block]:
     held: list[str] = []
-    start, is_item = 0, False
+    start, size, is_item = 0, 0, False
     for number, raw in lines:
         line = raw.strip()
         is_rule = bool(_UNDERLINE.fullmatch(line))
@@ -27,7 +28,9 @@ def plain_blocks(lines: Iterable[tuple[int, str]]) -> Iterator[Block]:
         # A wrapped line may happen to start with the number that ends its sentence.
         if item and held and not is_item and item["number"] not in (None, "1"):
             item = item if _ENDED.search(held[-1][-9:]) else None
-        if held and (not line or is_rule or item or heading or _is_whole(held[-1], line)):
+        # A text without blank lines is not held whole.
+        is_over = not line or is_rule or item or heading or size > MAX_TEXT
+        if held and (is_over or _is_whole(held[-1], line)):
             is_bare_line = bool(line) and not _ENDED.search(held[-1][-9:])
             yield Block(joined(held), start, is_item=is_item or is_bare_line)
             held = []
@@ -35,7 +38,8 @@ def plain_blocks(lines: Iterable[tuple[int, str]]) -> Iterator[Block]:
             yield Block(line[heading.end() :].rstrip("# "), number, level=len(heading[1]))
         elif line and not is_rule:
             if not held:
-                start, is_item = number, bool(item)
+                start, size, is_item = number, 0, bool(item)
+            size += len(line)
             held.append(line[item.end() :] if item else line)
     if held:
         yield Block(joined(held), start, is_item=is_item)

@@ -13,6 +13,7 @@ from factmend.loaders import editing_sets, mquake
 from factmend.loaders.columns import MAX_COLUMNS
 from factmend.loaders.format import ReadOptions
 from factmend.loaders.parquet import parquet_objects
+from factmend.loaders.passages.documents import are_documents, document_rows
 from factmend.loaders.tables.cells import Unreadable, from_float32
 from factmend.loaders.tables.grid import Cells, Grid
 from factmend.loaders.textfile import explained
@@ -47,6 +48,10 @@ def read_parquet(path: Path, name: str, edits: bool, options: ReadOptions) -> It
             batches = file.iter_batches(size, use_threads=False)
         # Data sets are published as Parquet too, and known by their fields.
         fields = dict.fromkeys(schema.names)
+        is_corpus = fields.keys() >= {"title", "text"} or "read_as" in options
+        if is_corpus and are_documents(fields, options):
+            yield from document_rows(parquet_objects(path, name), name, edits)
+            return
         for data_set in () if options.get("columns") or options.get("wide") else _DATA_SETS:
             if data_set.is_case(fields):
                 yield from data_set.case_rows(parquet_objects(path, name), name, edits)

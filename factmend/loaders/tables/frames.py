@@ -39,6 +39,8 @@ def read_frame(source: Any, *, edits: bool, options: ReadOptions | None = None) 
     """Read a data frame or an iterable of records. A row's line is its position, from 1."""
     options = options or {}
     if is_frame(source):
+        if options.get("read_as") == "passages":
+            raise InputError(_FRAME, 0, "give passages as a list of dicts with a title and a text.")
         return _grid(source).rows(edits, options)
     if isinstance(source, str | bytes | Mapping) or not isinstance(source, Iterable):
         return read_records(source, edits=edits, options=options)

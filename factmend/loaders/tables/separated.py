@@ -29,10 +29,19 @@ _COMMENTS = re.compile(r"(\s*#.*\n)*")
 _MARKDOWN_RULE = re.compile(r"[|:\s]*---[-|:\s]*")
 
 
+def _sampled(head: str) -> tuple[str, Sample]:
+    lines = enumerate(head.split("\n")[: 2 * MAX_HEADER_LINE], 1)
+    return _separated([(line, f"{text}\n") for line, text in lines], "")
+
+
+def has_header(head: str) -> bool:
+    """Whether a line names the columns of facts."""
+    return known_header(_sampled(head)[1]) is not None
+
+
 def looks_like_table(head: str) -> bool:
     """Whether there is a header, or rows of cells that are not the clauses of sentences."""
-    lines = list(enumerate(head.split("\n")[: 2 * MAX_HEADER_LINE], 1))
-    separator, sample = _separated([(line, f"{text}\n") for line, text in lines], "")
+    separator, sample = _sampled(head)
     if known_header(sample) is not None:
         return True
     comments = _COMMENTS.match(head)
