@@ -52,6 +52,8 @@ def wikicontradict(
     numbers = set(listed(prompt))
     if not numbers <= set(map(str, PROMPTS)):
         raise FactmendError("The prompts are numbered from 1 to 5: write --prompt 4,5, say.")
+    if numbers and only is Half.OURS:
+        raise FactmendError("--only method asks no --prompt: leave one out.")
     wants_prompts = only is Half.PROMPTS or (only is None and bool(llm or numbers))
     prompts = tuple(n for n in PROMPTS if wants_prompts and (not numbers or str(n) in numbers))
     run = Run(output, llm, prompts, only is not Half.PROMPTS, reader, max_tokens, batch, restart)

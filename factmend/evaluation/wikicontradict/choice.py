@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from factmend.errors import FactmendError
-from factmend.evaluation.wikicontradict.words import terms
+from factmend.evaluation.wikicontradict.words import terms, words
 from factmend.loaders.wikicontradict import Row
 
 # The keys of the lines `random.Random(0).sample(range(253), 50)` of questions.jsonl, from 0.
@@ -56,7 +56,7 @@ def controls(row: Row, rows: Sequence[Row]) -> dict[str, tuple[str, str]]:
     side = _draw("side", row.key) % 2
     own = row.passages[side]
     others = {}
-    # A rewrite that changes nothing could raise no alarm.
+    # A rewrite that changes no word could raise no alarm.
     if rewritten := [n for n in (side, 1 - side) if _differs(row.rewrites[n], row.passages[n])]:
         others[REWRITE] = (row.passages[rewritten[0]], row.rewrites[rewritten[0]])
     # Several rows come from one article, and another's passage may be this row's other claim.
@@ -71,7 +71,7 @@ def controls(row: Row, rows: Sequence[Row]) -> dict[str, tuple[str, str]]:
 
 
 def _differs(rewrite: str, passage: str) -> bool:
-    return bool(rewrite) and rewrite.split() != passage.split()
+    return bool(rewrite) and words(rewrite) != words(passage)
 
 
 def _names(text: str) -> set[str]:

@@ -12,6 +12,7 @@ from factmend.client.knowledge_base import KnowledgeBase, connect
 from factmend.engine.llm.cache import CachedDriver
 from factmend.engine.llm.driver import Driver, name_of
 from factmend.engine.llm.registry import driver_loader
+from factmend.engine.passages.readers import DEFAULT
 from factmend.errors import FactmendError
 from factmend.evaluation.wikicontradict.choice import controls
 from factmend.evaluation.wikicontradict.prompting import PROMPTS, prompt_for
@@ -40,7 +41,7 @@ class Run:
         reader = model if self.reader == "llm" else self.reader and name_of(self.reader)
         halves = {
             LLM: {"llm": model, "max_tokens": self.max_tokens} if self.prompts else None,
-            METHOD: {"reader": reader or "default"} if self.method else None,
+            METHOD: {"reader": reader or DEFAULT} if self.method else None,
         }
         return {half: settings for half, settings in halves.items() if settings}
 

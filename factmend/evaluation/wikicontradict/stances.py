@@ -11,7 +11,9 @@ from factmend.loaders.wikicontradict import Row
 FLAGS = re.IGNORECASE | re.VERBOSE
 
 _SOURCE = r"(sources?|passages?|parts?|accounts?|statements?|sentences?|contexts?|texts?|claims?)"
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[SJMD][rt]\.)\s+(?=[A-Z\"(])|\n+")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!^\d\.)(?<!\n\d\.)(?<!\b[SJMD][rt]\.)\s+(?=[A-Z\"(])|\n+"
+)
 _OPENING = re.compile(
     r"""^(\d[.)]\ |\W*(short\ )?answer\W*:\s*|\W*(the\ )?(short\ )?answer\ (to\ .*?\ )?is\W+
     |\W*(according\ to|based\ on)\ (the|my)\ [^,.]*,\s*)+""",
@@ -19,10 +21,10 @@ _OPENING = re.compile(
 )
 _CHATTER = re.compile(r"\W*(sure|certainly|of\ course|okay)\b.*!$|.*[?]$", FLAGS)
 _CLAUSE_END = re.compile(r"[;(]|,?\ \b(?:but|while|whereas|however|because|as\ it|which)\b", FLAGS)
-# What is denied is not given. Nor do "the second passage" and "may be" give 2 and May.
+# What is denied is not given. Nor do "two sources" and "may be" give 2 and May.
 _NO_ANSWER = re.compile(
     rf"""(,\ (and\ )?not|rather\ than|instead\ of)\ ([^.;]|\.\d)*|\b(?-i:may)\b(?!\ \d)
-    |\b(one|two|first|second)\ ((different|conflicting|contradictory)\ \w+|{_SOURCE})\b
+    |\b(one|two)\ ((different|conflicting|contradictory)\ \w+|{_SOURCE})\b
     |\b{_SOURCE}\ [12]\b""",
     FLAGS,
 )
@@ -30,7 +32,7 @@ _CONFLICT = re.compile(
     rf"""\b(contradict\w*|conflicting|(a|in)\ conflict|conflicts?\ (with|on)|inconsisten\w+
     |discrepanc\w+|disagree\w*|disputed|debated?|yes\ and\ no|may\ or\ may\ not
     |on\ the\ other\ hand|(different|differing|mixed)\ ({_SOURCE}|views|answers|information)
-    |(another|other|second)\ {_SOURCE}|{_SOURCE}\ (differ|vary))\b""",
+    |(another|other|second)\ {_SOURCE}|{_SOURCE}\ (differ|vary|conflict))\b""",
     FLAGS,
 )
 _NO_CONFLICT = re.compile(
@@ -82,6 +84,8 @@ def _names(row: Row, side: int, said: set[str]) -> bool:
         telling = (form - other - asked) or (form - other) or form
         if form & MONTHS:
             telling = set(filter(is_year, telling)) or telling
+            if any(map(is_year, said)) and not set(filter(is_year, form)) <= said:
+                continue
         numbers = set(filter(is_number, telling))
         if numbers <= said if numbers else 2 * len(telling & said) >= len(telling):
             return True

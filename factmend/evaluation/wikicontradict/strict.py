@@ -8,13 +8,21 @@ from dataclasses import dataclass
 from typing import Self
 
 from factmend.engine.answer import Answer, Status
-from factmend.evaluation.wikicontradict.words import MONTHS, is_number, is_year, terms, yes_or_no
+from factmend.evaluation.wikicontradict.words import (
+    MONTHS,
+    is_number,
+    is_year,
+    terms,
+    words,
+    yes_or_no,
+)
 from factmend.graph.passages import Citation
 from factmend.loaders.wikicontradict import Row
 
 # An answer is short if it has at most so many words, or no more than the gold answer.
 SHORT = 10
 
+_BOUNDS = frozenset(terms("before after since until over under above below more less least most"))
 _ASIDE = re.compile(r"\(([^()]*)\)")
 
 
@@ -70,7 +78,12 @@ def is_right(value: str, row: Row, side: int) -> bool:
     # The question's own words tell nothing, unless it offers the answers to choose from.
     if said & ((other - own - asked) or (other - own)) or ("not" in said) != ("not" in own):
         return False
-    return any(_gives(said, form, own, other, asked) for form in forms(gold))
+    is_quoted = " ".join(words(value)) in " ".join(words(row.passages[side]))
+    return any(
+        _gives(said, form, own, other, asked)
+        and (is_quoted or not _shifts(said - asked, form, own))
+        for form in forms(gold)
+    )
 
 
 def forms(gold: str) -> list[set[str]]:
@@ -83,6 +96,13 @@ def forms(gold: str) -> list[set[str]]:
         if (found := terms(text))
         if n == 0 or any(map(is_number, found))
     ]
+
+
+def _shifts(said: set[str], form: set[str], own: set[str]) -> bool:
+    """Whether it gives the number with a bound or a unit that the gold answer does not have."""
+    units = {term for term in form - _BOUNDS - MONTHS if not is_number(term)}
+    is_in_other_units = units and units.isdisjoint(said) and said - form
+    return any(map(is_number, form)) and bool(said & (_BOUNDS - own) or is_in_other_units)
 
 
 def _gives(said: set[str], form: set[str], own: set[str], other: set[str], asked: set[str]) -> bool:

@@ -6,14 +6,14 @@ import unicodedata
 _COUNTS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 _MONTHS = "january february march april may june july august september october november december"
 MONTHS = frozenset(_MONTHS.split())
 _SAME = {
     **{word: str(n) for n, word in enumerate(_COUNTS.split())},
     **{word: str(10 * n) for n, word in enumerate(_TENS.split(), 2)},
-    **{word: str(n) for n, word in enumerate(_ORDINALS.split(), 1)},
     **{month[:3]: month for month in MONTHS},
+    **dict.fromkeys(("kilometre", "kilometres", "kilometer", "kilometers"), "km"),
+    **dict.fromkeys(("mile", "miles"), "mi"),
     "sept": "september",
     "%": "percent",
     "never": "not",
