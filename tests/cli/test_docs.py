@@ -61,6 +61,7 @@ def test_each_option_is_listed_with_its_command_and_explained(name):
 def test_each_option_of_a_benchmark_is_on_its_page(name):
     page = "mquake.md" if name in ON_MQUAKES_PAGE else "benchmarks.md"
     page = {"bench gpu": "models.md", "bench edits": "edit-sets.md"}.get(name, page)
+    page = f"{name[6:]}.md" if name in ("bench hotpotqa", "bench wikicontradict") else page
     text = (DOCS / page).read_text(encoding="utf-8") + section("Shared options")
     # Of a pair such as --masking and --no-masking, either will do.
     pairs = ({*param.opts, *param.secondary_opts} for param in COMMANDS[name].params)
