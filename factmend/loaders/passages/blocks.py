@@ -18,7 +18,8 @@ MAX_NESTING = 32
 BREAK = 9
 _BYTES_A_WORD = 7
 
-_INVISIBLE = re.compile("[\0-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
+# A terminal's colour codes, control characters, soft hyphens and spaces of no width.
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\0-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")
 _CLOSED = re.compile(r"[.!?…:;,。！？।؟][\"'”’»)\]」』]*\Z")
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _SIGNS = re.compile(
     r"\A\s*+# \S|\A(?:---|\+\+\+)\n\w++ ?[:=]|^#{2,6} \w|^```|^\|? ?:?-{3,}+:? ?\|"
-    r"|\w\]\([\w./#][^\s()]*+\)|(?<![\w*])\*\*\w[^*\n]*+\*\*",
+    r"|\w\]\([\w./#][^\s()]*+\)|(?<![\w*])\*\*\w[^*\n]*+\*\*|</(?:[abip]|div|li|h\d)>|&nbsp;",
     re.MULTILINE,
 )
 _FRONT_MATTER = re.compile(

@@ -2,20 +2,35 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 
-from factmend.loaders.passages.blocks import Block
+from factmend.loaders.passages.blocks import BREAK, Block
 from factmend.loaders.text import MAX_TEXT
 
 # No one wraps lines that are longer.
 _WRAP = 130
+_SHORT = 60
 _ITEM = re.compile(r"\s*(?:(?:[-*+]|(?P<number>\d{1,3})[.)]|\(\w{1,3}\))\s+|[•‣◦▪]\s*)")
 _HEADING = re.compile(r"(#{1,6}) +(?=\S)")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _ENDED = re.compile(r"[.!?:。！？][\"'”’)\]]*\Z")
+_GOES_ON = re.compile(r"(?:[,-]|\b(?:a|an|the|of|in|on|at|to|by|for|from|with|and|or|is|was))\Z")
+_BARE_HEADING = re.compile(r"[A-ZÀ-Þ][\w'’&-]{0,20}(?: [\w'’&-]{1,20}){0,3}")
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]{2}")
 
 
 def plain_blocks(lines: Iterable[tuple[int, str]]) -> Iterator[Block]:
+    """A few words alone, without a stop, are a heading if a paragraph follows them."""
+    for block, following in pairwise(chain(_blocks(lines), [Block("", 0)])):
+        is_before_text = len(following.text) > _SHORT and _ENDED.search(following.text[-9:])
+        is_bare = not (block.level or block.is_item) and _BARE_HEADING.fullmatch(block.text)
+        if is_bare and is_before_text and not following.level:
+            yield block._replace(level=BREAK - 1)
+        else:
+            yield block
+
+
+def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[Block]:
     held: list[str] = []
     start, size, is_item = 0, 0, False
     for number, raw in lines:
@@ -31,8 +46,7 @@ def plain_blocks(lines: Iterable[tuple[int, str]]) -> Iterator[Block]:
         # A text without blank lines is not held whole.
         is_over = not line or is_rule or item or heading or size > MAX_TEXT
         if held and (is_over or _is_whole(held[-1], line)):
-            is_bare_line = bool(line) and not _ENDED.search(held[-1][-9:])
-            yield Block(joined(held), start, is_item=is_item or is_bare_line)
+            yield from _paragraph(held, start, is_item)
             held = []
         if heading:
             yield Block(line[heading.end() :].rstrip("# "), number, level=len(heading[1]))
@@ -42,7 +56,20 @@ def plain_blocks(lines: Iterable[tuple[int, str]]) -> Iterator[Block]:
             size += len(line)
             held.append(line[item.end() :] if item else line)
     if held:
-        yield Block(joined(held), start, is_item=is_item)
+        yield from _paragraph(held, start, is_item)
+
+
+def _paragraph(lines: list[str], start: int, is_item: bool) -> Iterator[Block]:
+    """Lines that each start with a capital were not wrapped, and are a list without bullets."""
+    is_list = not is_item and all(map(_starts_anew, lines, lines[1:]))
+    if is_list and (len(lines) > 2 or (len(lines) == 2 and not _ENDED.search(lines[1][-9:]))):
+        yield from (Block(line, at, is_item=True) for at, line in enumerate(lines, start))
+    else:
+        yield Block(joined(lines), start, is_item=is_item)
+
+
+def _starts_anew(line: str, following: str) -> bool:
+    return following[:1].isupper() and not _GOES_ON.search(line[-9:])
 
 
 def joined(lines: list[str]) -> str:
@@ -56,7 +83,7 @@ def joined(lines: list[str]) -> str:
 
 
 def _is_whole(line: str, following: str) -> bool:
-    """Whether a line is a paragraph in itself, or a field such as "Owner: Ada"."""
+    """Whether a line is a paragraph in itself, or ends long before it would be wrapped."""
     if len(line) > _WRAP:
         return bool(_ENDED.search(line[-9:])) and not following[0].islower()
-    return all(": " in text[:30] and text[0].isupper() for text in (line, following))
+    return len(line) < min(_SHORT, len(following) // 2) and _starts_anew(line, following)

@@ -37,7 +37,9 @@ def is_prose(head: str) -> bool:
     worded, others = _sorted_lines(head)
     if has_header(head):
         return len(worded) > max(_NOTES, len(others))
-    if looks_like_wikitext(head) and (len(worded) > len(others) or not looks_like_table(head)):
+    # A table's cells may hold wikitext too.
+    is_page = len(worded) > len(others) or "\n{{" in f"\n{head}"
+    if looks_like_wikitext(head) and (is_page or not looks_like_table(head)):
         return True
     # A table may be drawn as in Markdown, under a comment that looks like a heading.
     if looks_like_markdown(head) and may_be_prose(_HEADING_OR_ROW.sub("", head)):

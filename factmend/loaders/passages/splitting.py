@@ -23,14 +23,14 @@ def _words(text: str) -> frozenset[str]:
 
 _NEVER_LAST = _words(
     "Mr Mrs Ms Mx Messrs Mme Mlle Prof Rev Revd Hon Gov Pres Lt Lieut Col Maj Capt Cpt Sgt Cpl Pvt "
-    "Adm Cmdr Cdr Brig Supt Insp Msgr e.g E.g i.e I.e cf Cf viz vs Vs v approx incl esp lit z.B"
+    "Adm Cmdr Cdr Brig Supt Insp Msgr e.g E.g i.e I.e cf Cf viz vs Vs v approx aka incl esp lit z.B"
 )
 _BEFORE_NUMBERS = _words(
     "no nos nr vol vols p pp fig figs eq sec ch chap art op ca c b d r fl est ext tel ver rev para "
     "pop max min rs jan feb mar apr jun jul aug sep sept oct nov dec"
 )
 _ABBREVIATIONS = _words(
-    "Dr Drs St Ste Mt Ft Fr Gen Sen Rep Rt Jr Sr Jnr Snr Esq Inc Ltd Co Corp Bros Pty Pvt Mfg Dept "
+    "Dr Drs St Ste Mt Ft Fr Gen Sen Rep Rt Jr Sr Jnr Snr Esq Inc Ltd Co Corp Bros Pty Mfg Dept "
     "Univ Assn Ave Blvd Rd Hwy Calif Fla Wm Chas Thos Geo etc al ed eds feat ft trans syn var "
     "subsp sp spp Mon Tue Wed Thu Fri"
 )
@@ -70,7 +70,7 @@ def _ends(text: str, start: int, stop: re.Match[str], has_capitals: bool) -> boo
         # As in: "Oklahoma!" (1943), and Yahoo! Inc.
         return text[end + 1] != "(" and word not in _ABBREVIATIONS
     found = _LAST.search(text, max(start, at - 20), at)
-    if not found or end > at + 1:
+    if not found or (end > at + 1 and not _INITIALS.fullmatch(found[0])):
         return True
     last = found[0]
     if last in _NEVER_LAST or (word[:1].isdigit() and last.lower() in _BEFORE_NUMBERS):

@@ -22,12 +22,14 @@ _TAG = re.compile(
     rf"|(?P<cell>t[dh])|{_INLINE})(?=[\s/>])[^<>]*+>",
     re.IGNORECASE,
 )
+# No character has such a number, and Python refuses to read a very long one.
+_NO_ENTITY = re.compile(r"&#\d{9,};?")
 _SYNTAX = {ord(mark): f"&#{ord(mark)};" for mark in "<>[]{}|="}
 
 
 def without_tags(text: str, line_break: str) -> str:
     """`line_break` takes the place of the tags that end a line. Entities are left as they are."""
-    return "".join(_pieces(text, line_break))
+    return "".join(_pieces(_NO_ENTITY.sub("", text), line_break))
 
 
 def _pieces(text: str, line_break: str) -> Iterator[str]:

@@ -35,7 +35,7 @@ _EXTERNAL = re.compile(r"\[(?:https?:|ftp:)?//[^\s\[\]]*+ ?([^\[\]\n]*+)\]")
 _UNPARSED = re.compile(r"<|(?<!\[)\[(?!\[)|(?<!\{)\{(?=\|)|^=", re.MULTILINE)
 _STYLE = re.compile(r"'''''|'''|''|__[A-Z]{3,20}__")
 _HIDDEN_LINK = re.compile(r"(?i:file|image|category) ?:|[a-z]{2,3}:\S")
-_LEFT_OVER = re.compile(r" ?\([ ,;]*+\)|(?<=\()[ ,;]++| (?=[,.](?: |\Z))")
+_LEFT_OVER = re.compile(r" ?\([ ,;]*+\)|(?<=\()[ ,;]++| (?=(?:\ufdd0\d+\ufdd0){0,3}[,.](?: |\Z))")
 _APPENDICES = ("references", "external links", "see also", "further reading", "bibliography")
 
 
@@ -132,7 +132,7 @@ class _Page:
         for before, number in zip(pieces[::2], pieces[1::2], strict=False):
             seen += len(before) - before.count(" ")
             tags.append(Tag(seen, *self._tags[int(number)]))
-        return block._replace(text=visible("".join(pieces[::2])), tags=tuple(tags))
+        return block._replace(text=visible(_OWN.sub("", "".join(pieces[::2]))), tags=tuple(tags))
 
     def _all(self, code: Any) -> str:
         return "".join(map(self._shown, code.nodes))

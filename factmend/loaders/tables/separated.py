@@ -26,7 +26,7 @@ _HINT = re.compile(r'\ufeff*"?sep=([^"\n])', re.IGNORECASE)
 _OTHER_FORMAT = re.compile(r'\s*(\{|\[\s*([{\["]|$)|<|_:|@?(prefix|base)\s)', re.IGNORECASE | re.M)
 _THREE_WORDS = re.compile(r'"?(\w+)"?([^\w"])"?(\w+)"?\2"?(\w+)"?')
 _COMMENTS = re.compile(r"(\s*#.*\n)*")
-_MARKDOWN_RULE = re.compile(r"[|:\s]*---[-|:\s]*")
+_MARKDOWN_RULE = re.compile(r"[|:\s]*---[-|:\s]*|\|(?: ?:?--?:? ?\|){2,}\s*")
 
 
 def _sampled(head: str) -> tuple[str, Sample]:
