@@ -1,6 +1,7 @@
 """Whether passages complete one another, and are read together, or are rivals, and read apart."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from factmend.engine.passages.topics import (
@@ -55,8 +56,7 @@ def completes(question: str, one: Passage, other: Passage) -> bool:
     if set(about) & set(other_about):
         return False
     here, there = mention(about, question), mention(other_about, question)
-    leads = bool(mention(other_about, one.text))
-    leads_back = bool(mention(about, other.text))
+    leads, leads_back = _leads(one, other), _leads(other, one)
     are_both_named = bool(here and there) and not set(here) & set(there)
     if one.title != other.title and is_titled(one) and is_titled(other):
         if are_both_named:
@@ -99,22 +99,44 @@ def _topics(passage: Passage, beside: Passage) -> list[Name]:
 
 
 def _chains(question: str, passages: list[Passage]) -> tuple[Pair, ...]:
-    first, *rest = passages
-    second = next((other for other in rest if completes(question, first, other)), None)
-    if second is None or not all(_is_twin(first, p) for p in rest[: rest.index(second)]):
+    if not (best := _best_chain(question, passages)):
         return ()
-    asked = terms(question)
-    # A passage with all the question's words needs no other, and may have rivals.
-    if any(asked <= terms_of(passage) for passage in (first, second)):
-        return ()
-    chains = [(first, second)]
-    for twin in (passage for passage in rest if passage != second):
-        if _stands_for(twin, second, asked) and completes(question, first, twin):
+    asked, (first, second) = terms(question), best
+    chains = [best]
+    for twin in (passage for passage in passages if passage not in best):
+        if _stands_for(twin, second, asked):
             chains.append((first, twin))
+        elif _stands_for(twin, first, asked) and not _leads(first, second):
+            chains.append((twin, second))
         elif _stands_for(twin, first, asked):
-            led_to = (p for p in rest if mention(topics(p), twin.text) and not _is_twin(twin, p))
-            chains.append((twin, next(led_to, second)))
+            ends = (p for p in (second, *passages) if _leads(twin, p) and not _is_twin(twin, p))
+            chains += [(twin, end) for end in islice(ends, 1)]
     return tuple(chains[:MOST_CHAINS])
+
+
+def _best_chain(question: str, passages: list[Passage]) -> Pair | None:
+    """In the order in which the question passes through them."""
+    asked, names = terms(question), name_terms(question)
+    pairs = ((one, other) for at, other in enumerate(passages) for one in passages[:at])
+    if not (pair := next((pair for pair in pairs if completes(question, *pair)), None)):
+        return None
+    # A passage with all the question's words needs no other, and may have rivals.
+    if any(asked <= terms_of(passage) for passage in pair):
+        return None
+    one, other = pair
+    covered = names & (terms_of(one) | terms_of(other))
+    better = (p for p in passages[: passages.index(other)] if p != one)
+    if any(covered <= terms_of(p) and not (_is_twin(p, one) or _is_twin(p, other)) for p in better):
+        return None
+
+    def is_start(passage: Passage, end: Passage) -> tuple[bool, bool]:
+        return bool(mention(topics(passage), question)), _leads(passage, end)
+
+    return (other, one) if is_start(other, one) > is_start(one, other) else pair
+
+
+def _leads(one: Passage, other: Passage) -> bool:
+    return bool(mention(_topics(other, one), one.text))
 
 
 def _is_twin(one: Passage, other: Passage) -> bool:

@@ -25,7 +25,7 @@ _BORN = re.compile(r"\b(?:born|birth)\b", re.I)
 _DIED = re.compile(r"\b(?:died|death|passed away)\b", re.I)
 # "Which American rock band", up to its verb.
 _KIND = re.compile(
-    r"\b(?:which|what|who)\b(?:(?!\b(?:is|was|were|are|has|had|did|whose)\b)[\w '-])*?"
+    rf"\b(?:which|what)\b(?:(?!\b(?:has|had|did|does|whose|that|who)\b|{ORDER.pattern})[\w -])*?"
     rf"(?=,|\b(?:is|was|were|are|born|died|lived|{_BEGINS})\b)",
     re.I,
 )
@@ -81,7 +81,7 @@ def _beginning(passage: Passage, verb: re.Pattern[str]) -> _Dated | None:
 
 
 def _life(passage: Passage) -> tuple[_Dated | None, _Dated | None]:
-    """As in "(14 July 1939 – 2 May 2019)", or else after the words "born" and "died"."""
+    """From a span of two dates in brackets, or else after the words "born" and "died"."""
     opening, dates = passage.sentences[0], list(_dates(passage, 0))
     if len(dates) > 1:
         (first, born), (second, died) = dates[:2]
