@@ -1,4 +1,4 @@
-"""Dates and numbers as things to compare, however a graph spells them."""
+"""Dates and numbers as things to compare, however a graph or a passage spells them."""
 
 import re
 from datetime import UTC, datetime
@@ -7,6 +7,7 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
+from factmend.engine.number_words import in_digits
 from factmend.graph.names import relation_words
 from factmend.graph.values import as_date
 
@@ -29,7 +30,7 @@ class Magnitude(NamedTuple):
 
 
 _MONTHS = "january february march april may june july august september october november december"
-_MONTH = {
+MONTH = {
     name[:length]: number
     for number, name in enumerate(_MONTHS.split(), 1)
     for length in (3, 4, len(name))
@@ -53,6 +54,23 @@ _OF_TIME = re.compile(
     r"|(?<!e)ed( in| on| at)?$|^(launch|release|vintage|season|edition|expiry|opening)$"
 )
 _SCALES = {"": 1, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+ROUGHLY = (
+    r"(?:about|around|approximately|roughly|circa|nearly|almost|some|(?:an )?estimated|close to) "
+    r"|(?:approx|ca|c)(?:\. ?| )|[~≈] ?"
+)
+_BEFORE = re.compile(rf"(?:(?:in|on|at|the|year|aged?|of) |{ROUGHLY})*", re.IGNORECASE)
+# A conversion, a remark or the sentence's own full stop.
+_AFTER = re.compile(r"(?: ?\([^()]*\))?[.,;]?$")
+_ERA = re.compile(r"\b(?:b\. ?c\.?(?: ?e\.?)?|a\. ?d\.?|c\. ?e\.?)(?!\w)", re.IGNORECASE)
+_MENDED = (
+    (re.compile(r"^(ad|ce) (\d+)$", re.IGNORECASE), r"\2 \1"),
+    (re.compile(r"(?<=[a-z]{3}) of (?=\d)|(?<=[a-z]{3}) the (?=\d)|,(?=\d{4})| ,(?= )"), " "),
+    (re.compile(r"^(\d+)(?:st|nd|rd|th)$"), r"\1"),
+    (re.compile(r" ?per ?cent$"), "%"),
+    (re.compile(r"^US\$"), "$"),
+    (re.compile("^−"), "-"),
+    (re.compile("  "), " "),
+)
 
 
 @lru_cache(maxsize=10_000)
@@ -75,6 +93,28 @@ def magnitude(label: str) -> Magnitude | None:
         unit = re.sub(r"(?<=[a-z]{3})s$", "", amount["unit"] or "")
         return Magnitude(Holds.NUMBERS, (number,), amount["currency"] + unit)
     return None
+
+
+@lru_cache(maxsize=10_000)
+def magnitude_in_text(text: str) -> Magnitude | None:
+    """Also as running text has it: "three", "c. 1520" or "on the 2nd of April, 1958".
+
+    It serves to put values in order. A check must not take "about 500" for 500.
+    """
+    text = plain_eras(" ".join(text.split()))
+    if not re.fullmatch(r"\d+(0'?s|st|nd|rd|th|[.,;])", text) and (found := magnitude(text)):
+        return found
+    before = _BEFORE.match(text)
+    text = in_digits(_AFTER.sub("", text[before.end() if before else 0 :]))
+    for pattern, mended in _MENDED:
+        text = pattern.sub(mended, text)
+    # The "s" of a decade is no unit.
+    return None if re.fullmatch(r"\d+0'?s", text) else magnitude(text)
+
+
+def plain_eras(text: str) -> str:
+    """ "44 B.C." gives "44 bc"."""
+    return _ERA.sub(lambda era: re.sub("[. ]", "", era[0]).lower(), text)
 
 
 def compare(one: Magnitude, other: Magnitude) -> int | None:
@@ -115,6 +155,6 @@ def _spelled_date(text: str) -> tuple[int, ...] | None:
         if "month" not in found:
             return (year,)
         # "March 11" has no year.
-        if found["month"] in _MONTH and (len(found["year"]) > 2 or found["era"]):
-            return (year, _MONTH[found["month"]], *([int(found["day"])] if found["day"] else []))
+        if found["month"] in MONTH and (len(found["year"]) > 2 or found["era"]):
+            return (year, MONTH[found["month"]], *([int(found["day"])] if found["day"] else []))
     return None

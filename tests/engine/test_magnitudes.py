@@ -1,6 +1,6 @@
 import pytest
 
-from factmend.engine.magnitudes import Holds, compare, holds, magnitude
+from factmend.engine.magnitudes import Holds, compare, holds, magnitude, magnitude_in_text
 
 
 @pytest.mark.parametrize(
@@ -42,3 +42,35 @@ def test_only_its_name_shows_that_a_relation_holds_years():
     assert holds(["1952", "3 May 1960", "880"], "x") is Holds.DATES
     assert holds(["1952", "2001"], "length") is holds(["1952", "40"], "speed") is Holds.NUMBERS
     assert holds(["1984", "Emma", "Ulysses"], "year") is Holds.NAMES
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("three", "3"),
+        ("Twenty-one ships", "21 ships"),
+        ("two hundred and five thousand", "205000"),
+        ("half a million", "500000"),
+        ("the third", "3"),
+        ("3rd", "3"),
+        ("1952.", "1952"),
+        ("one second", "1 second"),
+        ("c. 1520", "1520"),
+        ("in about 1520.", "1520"),
+        ("2 April, 1958", "1958-04-02"),
+        ("on the second of April 1958", "1958-04-02"),
+        ("April 2 , 1958", "1958-04-02"),
+        ("March of 1952", "1952-03"),
+        ("44 B.C.", "44 BC"),
+        ("AD 79", "79 AD"),
+        ("607 km (377 mi)", "607 km"),
+        ("12 per cent", "12%"),
+    ],
+)
+def test_running_text_is_read_as_the_graph_would_spell_it(text, label):
+    assert magnitude_in_text(text) == magnitude(label) is not None
+
+
+@pytest.mark.parametrize("text", ["Ada", "before 1952", "the 1950s", "1950s", "not three", ""])
+def test_what_gives_no_one_figure_has_no_order_in_text_either(text):
+    assert magnitude_in_text(text) is None
