@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from factmend.client import arguments
 from factmend.client.checking import Checking
+from factmend.client.conflicts import Conflicts
 from factmend.client.detector import train_detector
 from factmend.client.exporting import Exporting
 from factmend.client.handle import Connection
@@ -76,7 +77,7 @@ def connect(
     return KnowledgeBase(Connection(answerer), history, is_owner=True)
 
 
-class KnowledgeBase(Reading, Writing, Naming, Versions, Checking, Upkeep, Exporting):
+class KnowledgeBase(Reading, Writing, Naming, Versions, Checking, Conflicts, Upkeep, Exporting):
     """Made by `connect`. Threads may share one. Each call reads one version: the newest."""
 
     def train(
