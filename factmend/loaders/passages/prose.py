@@ -25,8 +25,9 @@ SUFFIXES = (".txt", *MARKUP)
 _LINES_JUDGED = 200
 # A table's title and notes are shorter than this.
 _NOTES = 400
+_LONG_LINE = 150
 _WORDS_A_STOP = 80
-_CELLS = re.compile(r"\S\t|[,;|](?=[^\s\d\"'”’\[<{])|\d,\d++,\d{4}|\|.*\||^[<{@]")
+_CELLS = re.compile(r"\S\t|\"[,;]\"|[,;|](?=[^\s\d\"'”’\[<{])|\d,\d++,\d{4}|\|.*\||^[<{@]")
 _STOP = re.compile(r"(?:[^\W_]{3}|\d|[)\]*])[.!?][\"'”’]?(?:\s|\Z)|[。！？]")
 _HEADING_OR_ROW = re.compile(r"^[#|].*", re.MULTILINE)
 _PIPE = re.compile(r"standard input\Z|/dev/|/proc/")
@@ -36,7 +37,8 @@ def is_prose(head: str) -> bool:
     """Whether it is, even if its commas or its own tables make it look like a table."""
     worded, others = _sorted_lines(head)
     if has_header(head):
-        return len(worded) > max(_NOTES, len(others))
+        # Only a table that is drawn with bars can be part of a page.
+        return others.count("\n|") > 1 and len(worded) > max(_NOTES, len(others))
     # A table's cells may hold wikitext too.
     is_page = len(worded) > len(others) or "\n{{" in f"\n{head}"
     if looks_like_wikitext(head) and (is_page or not looks_like_table(head)):
@@ -64,7 +66,9 @@ def _sorted_lines(head: str) -> tuple[str, str]:
     """The first lines that have no cells, and those that have."""
     lines: tuple[list[str], list[str]] = [], []
     for line in islice(filter(None, map(str.strip, head.split("\n"))), _LINES_JUDGED):
-        lines[bool(_CELLS.search(line[:_NOTES]))].append(line)
+        # In a long line, one comma without its space is a slip.
+        slips = len(line) > _LONG_LINE and "\t" not in line
+        lines[len(_CELLS.findall(line[:_NOTES])) > slips].append(line)
     return "\n".join(lines[0]), "\n".join(lines[1])
 
 
@@ -74,7 +78,7 @@ def _has_columns(text: str) -> bool:
     counts = [line.count(",") + line.count(";") for line in lines]
     usual = max(set(counts), key=counts.count)
     is_terse = len(text.split()) < 4 * (usual + 1) * len(lines)
-    return usual > 0 and is_terse and counts.count(usual) >= max(2, 0.8 * len(lines))
+    return usual > 0 and counts.count(usual) >= max(2 if is_terse else 3, 0.8 * len(lines))
 
 
 def title_of(name: str) -> str:

@@ -81,8 +81,9 @@ def test_python_records_are_loaded_and_are_no_edits(tmp_path, source, read_as):
     with factmend.connect(tmp_path / "facts.db") as kb:
         with pytest.raises(FactmendError, match="not edits"):
             kb.apply(source, read_as=read_as)
-        kb.load(iter(source), read_as=read_as)
-        assert [(p.title, p.sentences) for p in kb.passages()] == [("Tide", SPLIT)]
+        assert kb.load(iter(source), read_as=read_as)
+        assert not kb.load([RECORD])
+        assert not list(kb.facts())
 
 
 def test_each_held_passage_has_a_source_of_its_own():

@@ -72,7 +72,7 @@ def test_prose_that_looks_like_something_else_is_still_prose(load, text):
 @pytest.mark.parametrize(
     ("text", "name"),
     [
-        ("Ada, works for, Tide\nBo, works for, Ebb Ltd.\n", "a.txt"),
+        ("Ada, employer, Tide Ltd.\nBo, employer, Ebb Ltd.\n", "a.txt"),
         ("subject\trelation\tobject\nAda\tmotto\tIt is late. We sail.\nBo\tage\t3\n", "a.txt"),
         ("# Facts\n\n|subject|relation|object|\n|-|-|-|\n|Ada|age|4|\n|Bo|age|3|\n", "a.md"),
     ],
@@ -80,6 +80,20 @@ def test_prose_that_looks_like_something_else_is_still_prose(load, text):
 def test_a_table_saved_as_text_is_still_a_table(facts, passages, text, name):
     assert [row[0].label for row in facts(text, name)] == ["Ada", "Bo"]
     assert "Ada" in passages(text, name, read_as="passages")[0].text
+
+
+@pytest.mark.parametrize("row", ['"{}","{}","{}"', "{}, {}, {}", "{};{};{}", "{} | {} | {}"])
+@pytest.mark.parametrize("header", [("subject", "relation", "object"), ("name", "role", "motto")])
+def test_a_table_whose_cells_are_prose_reads_as_it_does_under_its_own_suffix(facts, row, header):
+    motto = "The tide waits for nobody in this town. We sail at noon and come back at dusk."
+    rows = [header, *((f"Ada {n}", "warden", motto) for n in range(9))]
+    table = "\n".join(row.format(*cells) for cells in rows)
+    assert facts(table, "a.txt") == facts(table, "a.csv") != []
+
+
+def test_a_page_with_a_table_of_facts_in_it_is_a_page(said):
+    page = f"{STORY}\n\n{STORY}\n\n|subject|relation|object|\n|---|---|---|\n|Ada|age|4|"
+    assert said(page, "a.md")[-1] == "subject: Ada; relation: age; object: 4."
 
 
 def test_edits_and_the_option_read_a_fact_a_line(load):
