@@ -5,6 +5,7 @@ This is the pooled setting, and not fullwiki. The same command resumes an interr
 
 import argparse
 import hashlib
+import html
 import json
 import os
 import random
@@ -22,14 +23,12 @@ from factmend.evaluation.answer_file import write_whole
 from factmend.evaluation.hotpotqa_scoring import mean
 from factmend.graph.spool import pages
 from factmend.graph.view import View
-from factmend.loaders.hotpotqa import Example, read_examples
+from factmend.loaders.hotpotqa import Example, Paragraph, read_examples
 from factmend.retrieval.passages.queries import Query
 from factmend.retrieval.passages.search import PassageSearch
 
 DEPTHS = (2, 5)
 BATCH = 10
-
-Paragraph = tuple[str, str]
 
 
 def row(*cells: object) -> None:
@@ -37,27 +36,24 @@ def row(*cells: object) -> None:
 
 
 def paragraphs_of(examples: Sequence[Example]) -> list[Paragraph]:
-    listed = (
-        (title, " ".join(sentence.strip() for sentence in sentences).strip())
-        for example in examples
-        for title, sentences in example.context
-    )
-    return [(title, text) for title, text in dict.fromkeys(listed) if text]
+    """Given as sentences, each stays one passage, so both searches rank the same things."""
+    listed = (paragraph for example in examples for paragraph in example.context)
+    return [(title, said) for title, said in dict.fromkeys(listed) if "".join(said).strip()]
 
 
 def filler(real: Sequence[Paragraph], count: int) -> Iterator[Paragraph]:
     """Distinct paragraphs with the lengths and word frequencies of the real ones, but no sense."""
     chance = random.Random(0)
-    words = [word for _, text in real for word in text.split()]
+    words = [word for _, said in real for sentence in said for word in sentence.split()]
     for number in range(count):
-        length = len(real[number % len(real)][1].split())
-        yield f"Filler {number}", " ".join(chance.choices(words, k=length))
+        lengths = (len(sentence.split()) for sentence in real[number % len(real)][1])
+        yield f"Filler {number}", tuple(" ".join(chance.choices(words, k=n)) for n in lengths)
 
 
 def plain_bm25(corpus: Sequence[Paragraph], questions: list[str]) -> list[list[str]]:
     """bm25s as it comes, over title and text, without English stop words."""
     model = bm25s.BM25()
-    texts = [f"{title} {text}" for title, text in corpus]
+    texts = [" ".join((title, *said)) for title, said in corpus]
     model.index(bm25s.tokenize(texts, stopwords="en", show_progress=False), show_progress=False)
     asked = bm25s.tokenize(questions, stopwords="en", show_progress=False)
     places, _ = model.retrieve(asked, k=min(max(DEPTHS), len(corpus)), show_progress=False)
@@ -66,10 +62,11 @@ def plain_bm25(corpus: Sequence[Paragraph], questions: list[str]) -> list[list[s
 
 def recalls(examples: Sequence[Example], found: Sequence[list[str]]) -> list[str]:
     """At each depth the share of a question's gold titles, and then how often all are found."""
-    gold = [{title for title, _ in example.supporting} for example in examples]
+    # Some of the file's titles have HTML entities.
+    gold = [{html.unescape(title) for title, _ in example.supporting} for example in examples]
     shares = [
         [
-            len(wanted & set(titles[:k])) / len(wanted)
+            len(wanted & set(map(html.unescape, titles[:k]))) / len(wanted)
             for wanted, titles in zip(gold, found, strict=True)
         ]
         for k in DEPTHS
@@ -133,14 +130,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     folder = args.folder / f"{args.data.stem}-{digest}-x{args.times}"
     folder.mkdir(parents=True, exist_ok=True)
     os.environ["FACTMEND_CACHE"] = str(folder)
-    lines = (json.dumps({"title": title, "text": text}) + "\n" for title, text in corpus)
+    lines = (json.dumps({"title": title, "sentences": said}) + "\n" for title, said in corpus)
     write_whole(folder / "corpus.jsonl", "".join(lines).encode())
     with factmend.connect(folder / "corpus.db") as kb:
         kb.load(folder / "corpus.jsonl")
-        stored = kb._view().passage_count
         state = run(kb._view(), questions, folder / "found.json")
 
-    print(f"{len(questions):,} questions, {len(corpus):,} paragraphs as {stored:,} passages")
+    print(f"{len(questions):,} questions, {len(corpus):,} paragraphs")
     row("Search", *(f"Recall at {k}" for k in DEPTHS), *(f"All gold in {k}" for k in DEPTHS))
     row("Plain BM25", *recalls(examples, plain_bm25(corpus, questions)))
     row("factmend", *recalls(examples, state["found"][: len(examples)]))

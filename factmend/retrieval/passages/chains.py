@@ -28,7 +28,7 @@ class Chain:
         self.hits = Pairs(pool.query.text, self._logits).ranked()
 
     def onward(self, count: int) -> list[Passage]:
-        """The unread passages that would best pair with the leading ones, if any of those is new."""
+        """The unread passages that would best pair with the leading two, if either is new."""
         leads = [hit.passage for hit in self.hits[:LEADS]]
         if self._followed.issuperset(leads):
             return []

@@ -38,11 +38,16 @@ class VectorIndex:
     """The vectors of some of the texts, which are known by their places."""
 
     def __init__(self, arrays: Mapping[str, Any] | None = None) -> None:
-        self.places: Places = arrays["embedded"] if arrays else np.empty(0, np.int32)
+        self._places: Places = arrays["embedded"] if arrays else np.empty(0, np.int32)
         # A search by name needs no vectors, and so does not wait for FAISS.
         self._stored = arrays["vectors"] if arrays else np.empty(0, np.uint8)
         self._index: Any = None
         self._search: VectorSearch | None = None
+
+    @property
+    def places(self) -> Places:
+        """Those that FAISS has taken, even if an `add` was interrupted."""
+        return self._places if self._index is None else self._places[: self._index.ntotal]
 
     def arrays(self) -> dict[str, Any]:
         if self._index is None:
@@ -52,8 +57,9 @@ class VectorIndex:
         return {"embedded": self.places, "vectors": faiss.serialize_index(self._index)}
 
     def add(self, places: Sequence[int], vectors: Vectors) -> None:
-        self._opened(vectors.shape[1]).add(vectors)
-        self.places = np.concatenate([self.places, np.array(places, np.int32)])
+        search = self._opened(vectors.shape[1])
+        self._places = np.concatenate([self.places, np.array(places, np.int32)])
+        search.add(vectors)
         size = len(self.places)
         # Lists are made anew each time that the index has grown fourfold.
         if size > LARGEST_FLAT and math.isqrt(size) >= getattr(self._index, "nlist", 0):

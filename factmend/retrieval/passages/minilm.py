@@ -55,7 +55,11 @@ class MiniLM:
         batch: list[Encoding] = []
         size = 0
         for text in texts:
-            batch.append(self._tokenizer.encode(*([text] if isinstance(text, str) else text)))
+            parts = [text] if isinstance(text, str) else text
+            # The tokenizer refuses a lone surrogate.
+            batch.append(
+                self._tokenizer.encode(*(p.encode(errors="replace").decode() for p in parts))
+            )
             if (size := size + len(batch[-1])) >= TOKENS_AT_ONCE[self._device]:
                 yield batch
                 batch, size = [], 0

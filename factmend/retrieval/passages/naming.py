@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from factmend.graph.names import normalise, unqualified
@@ -23,6 +24,7 @@ _UNSAID = re.compile("[\u0300-\u036f\u00ad\u200b\u2060\ufeff]")
 _STROKED = str.maketrans("łŁøØđĐı", "lLoOdDi")
 # What may stand between two words of a person's name: 'Ada "Addie" B. Quill'.
 _WITHIN_NAME = re.compile(r"[\s\-‐‑'’\"“”]*")
+_PRONOUNS = frozenset(("i", "you", "he", "she", "it", "we", "they", "there", "these", "our"))
 
 Name = tuple[str, ...]
 
@@ -49,11 +51,11 @@ def words_of(text: str) -> Words:
     if not text.isascii():
         text = _UNSAID.sub("", unicodedata.normalize("NFKD", text)).translate(_STROKED)
     found, gaps = _WORD.findall(text), _WORD.split(text)
-    # Where nothing but the opening has a capital, their lack says nothing.
-    is_uncased = text[1:].islower()
+    # A question may be typed without capitals, and then their lack says nothing.
+    is_uncased = text[1:].islower() and not text.rstrip().endswith(".")
     return Words(
         tuple(word.casefold() for word in found),
-        tuple(not word[0].islower() or (is_uncased and is_telling(word)) for word in found),
+        tuple(not word.islower() or (is_uncased and is_telling(word)) for word in found),
         tuple(
             gap == " " or bool(_WITHIN_NAME.fullmatch(gap.lstrip(".") if len(last) == 1 else gap))
             for last, gap in zip(["", *found], gaps[:-1], strict=False)
@@ -81,15 +83,27 @@ def title_names(title: str) -> list[Name]:
     return [name for name in dict.fromkeys(names) if name]
 
 
+def subject_names(passage: Passage) -> list[Name]:
+    """Its title's names, after the one that it opens with if the title is none or a file's."""
+    names, words = title_names(passage.title), words_of(passage.text)
+    start = int(words.plain[:1] == ("the",))
+    opening = words.plain[start : max(_name_ends(words, start), default=start + 1)]
+    is_name = opening and words.capital[start] and is_telling(opening[0])
+    is_in_text = set(telling_terms(unqualified(passage.title))) & set(telling_terms(passage.text))
+    return (
+        [opening, *names] if is_name and opening[0] not in _PRONOUNS and not is_in_text else names
+    )
+
+
 def name_terms(passage: Passage) -> set[str]:
-    """The terms of its title, and of the words that have a capital inside a sentence."""
+    """The terms of its subject's name, and of the words that have a capital inside a sentence."""
     inside = (
         word
         for words in map(words_of, passage.sentences)
         for word, capital in zip(words.plain[1:], words.capital[1:], strict=True)
         if capital and not word.isdigit()
     )
-    return {term(word) for word in (*name_of(passage.title), *inside) if is_telling(word)}
+    return set(map(term, filter(is_telling, chain(*subject_names(passage), inside))))
 
 
 def possible_titles(text: str) -> set[Name]:
@@ -119,10 +133,10 @@ def naming(passage: Passage, names: Sequence[str]) -> Naming:
     title, wanted = name_of(passage.title), [name_of(name) for name in names]
     if any(normalise(name) == normalise(passage.title) for name in names if name):
         return Naming.TITLE
-    for name, words in zip(names, wanted, strict=True):
-        # "Mercury (planet)" is less surely meant by "Mercury (element)" than by "Mercury".
-        if title and title == words and unqualified(name) == name:
-            return Naming.TITLE
+    if any(_is_namesake(passage, name) for name in names):
+        return Naming.NOT
+    if title and any(title == name_of(name) for name in names if unqualified(name) == name):
+        return Naming.TITLE
     if title and any(title == name or _alike(name, title) for name in wanted):
         return Naming.TITLE_LOOSELY
     for words_in in map(words_of, (passage.title, *passage.sentences)):
@@ -132,6 +146,14 @@ def naming(passage: Passage, names: Sequence[str]) -> Naming:
             if any(is_plain or words_in.capital[end - 1] for _, end in places_of(name, words_in)):
                 return Naming.TEXT
     return Naming.NOT
+
+
+def _is_namesake(passage: Passage, name: str) -> bool:
+    """ "Mercury (element)" is not about "Mercury (planet)", if it says nothing of a planet."""
+    if unqualified(passage.title) == passage.title or name_of(name) != name_of(passage.title):
+        return False
+    qualifier = set(telling_terms(name.removeprefix(unqualified(name))))
+    return bool(qualifier) and qualifier.isdisjoint(telling_terms(f"{passage.title} {passage}"))
 
 
 def _name_ends(words: Words, start: int) -> Iterator[int]:

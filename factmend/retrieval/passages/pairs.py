@@ -17,9 +17,9 @@ from factmend.retrieval.passages.naming import (
     Words,
     name_terms,
     places_of,
+    subject_names,
     telling_terms,
     term,
-    title_names,
     words_of,
 )
 from factmend.retrieval.passages.queries import Hit
@@ -85,7 +85,7 @@ WEIGHTS = Signs(
 
 class _Candidate:
     def __init__(self, passage: Passage, question: Words) -> None:
-        self.names = title_names(passage.title)
+        self.names = subject_names(passage)
         self.title = set(map(term, filter(is_telling, self.names[0]))) if self.names else set()
         self.sentences = [words_of(sentence) for sentence in passage.sentences]
         self.sentence_terms = [set(telling_terms(sentence)) for sentence in passage.sentences]

@@ -84,9 +84,11 @@ class PassageSearch:
 
     def _corpus(self, snapshot: Snapshot) -> CorpusShelf:
         corpus = next((one for one in self._corpora if one.serves(snapshot)), None)
-        if corpus is None:
-            self._corpora.append(corpus := CorpusShelf(snapshot))
+        # One that is interrupted half way is not used again.
+        self._corpora = [one for one in self._corpora if one is not corpus]
+        corpus = corpus or CorpusShelf(snapshot)
         corpus.catch_up(snapshot)
+        self._corpora.append(corpus)
         return corpus
 
 

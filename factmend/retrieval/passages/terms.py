@@ -46,12 +46,15 @@ class TermIndex:
             return
         import bm25s
 
+        ids: dict[str, int] = {}
+        numbered = [[ids.setdefault(term, len(ids)) for term in text] for text in texts]
         model = bm25s.BM25(k1=K1, b=B, method="lucene")
-        model.index(list(texts), create_empty_token=False, show_progress=False)
-        counts = np.diff(model.scores["indptr"])
-        hashes = _hashes(sorted(model.vocab_dict, key=model.vocab_dict.__getitem__))
-        weights = model.scores["data"] / np.repeat(rarity(counts, len(texts)), counts)
-        new = _Segment(np.repeat(hashes, counts), model.scores["indices"] + first_place, weights)
+        # `index` would write to the application's log, whatever its level.
+        built = model.build_index_from_ids(list(ids.values()), numbered, show_progress=False)
+        counts = np.diff(built["indptr"])
+        weights = built["data"] / np.repeat(rarity(counts, len(texts)), counts)
+        hashes = np.repeat(_hashes(list(ids)), counts)
+        new = _Segment(hashes, built["indices"] + first_place, weights)
         kept, joined = list(self._segments), [new]
         while kept and len(kept[-1].terms) <= 2 * sum(len(one.terms) for one in joined):
             joined.insert(0, kept.pop())
