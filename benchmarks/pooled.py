@@ -10,6 +10,7 @@ import json
 import os
 import random
 import resource
+import signal
 import sys
 import time
 from collections.abc import Iterator, Sequence
@@ -146,4 +147,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
+    # So that the indexing's time and progress are saved.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     main()

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # The length that the encoder was trained on. BM25 sees the rest of a passage.
 MOST_TOKENS = 128
-# Up to here a full scan takes less time than reranking one passage.
+# Up to here a full scan, which is exact, costs little beside the reranker.
 LARGEST_FLAT = 100_000
 PROBES = 64
 

@@ -57,9 +57,8 @@ class MiniLM:
         for text in texts:
             parts = [text] if isinstance(text, str) else text
             # The tokenizer refuses a lone surrogate.
-            batch.append(
-                self._tokenizer.encode(*(p.encode(errors="replace").decode() for p in parts))
-            )
+            first, *second = (part.encode(errors="replace").decode() for part in parts)
+            batch.append(self._tokenizer.encode(first, second[0] if second else None))
             if (size := size + len(batch[-1])) >= TOKENS_AT_ONCE[self._device]:
                 yield batch
                 batch, size = [], 0

@@ -56,7 +56,7 @@ class Signs(NamedTuple):
 
     @property
     def score(self) -> float:
-        return sum(map(mul, self, WEIGHTS))
+        return float(sum(map(mul, self, WEIGHTS)))
 
     @property
     def leads(self) -> bool:

@@ -22,6 +22,8 @@ from factmend.retrieval.passages.queries import Query
 from factmend.retrieval.passages.shelves import Shelf
 from factmend.retrieval.passages.terms import Places, Weights, rarity
 
+# So few passages can all be reranked, which takes no longer than embedding them would.
+FEW = 12
 FIRST_PAGE = 16
 LARGEST_PAGE = 1024
 
@@ -39,6 +41,7 @@ class Pool:
         self.query = query
         self.shelves = shelves
         self.size = sum(len(shelf.index) for shelf in shelves)
+        self.large = [shelf for shelf in shelves if len(shelf.index) > FEW]
         self.terms = telling_terms(query.text) or list(words_of(query.text).plain)
         self._read: dict[Spot, Passage | None] = {}
         self._by_digest: dict[bytes, Passage] = {}
@@ -50,7 +53,7 @@ class Pool:
         return self._ranked(terms, None)
 
     def by_meaning(self, vector: Vectors) -> Iterator[Passage]:
-        """The shelves take turns."""
+        """The shelves take turns. One that is not large has no vectors, and goes by words."""
         rows = zip_longest(*(self._nearest(number, vector) for number in range(len(self.shelves))))
         return self._passages(spot for row in rows for spot in row if spot)
 
@@ -68,7 +71,7 @@ class Pool:
         """Those that name the thing, but not as their title."""
         ends = [(term(words[0]), term(words[-1])) for name in names if (words := name_of(name))]
         among = [
-            _joined(np.intersect1d(*(_with_any(shelf, [end]) for end in two)) for two in ends)
+            _joined(np.intersect1d(_with_any(shelf, [a]), _with_any(shelf, [z])) for a, z in ends)
             for shelf in self.shelves
         ]
         return (one for one in self._ranked(self.terms, among) if naming(one, names) is Naming.TEXT)
@@ -97,6 +100,9 @@ class Pool:
 
     def _nearest(self, number: int, vector: Vectors) -> Iterator[Spot]:
         """The search widens for as long as more are wanted."""
+        if self.shelves[number] not in self.large:
+            yield from ((number, place) for place in _best_first(self._scores(self.terms)[number]))
+            return
         seen: set[int] = set()
         count = 2 * FIRST_PAGE
         while True:

@@ -14,13 +14,11 @@ from factmend.retrieval.passages import meanings
 from factmend.retrieval.passages.chains import Chain
 from factmend.retrieval.passages.excerpts import excerpt
 from factmend.retrieval.passages.naming import naming
-from factmend.retrieval.passages.pool import Pool
+from factmend.retrieval.passages.pool import FEW, Pool
 from factmend.retrieval.passages.queries import Hit, Query
 from factmend.retrieval.passages.reranker import shared_reranker
 from factmend.retrieval.passages.shelves import CorpusShelf, HeldShelf, Shelf
 
-# So few passages are all reranked, which takes no longer than embedding them would.
-FEW = 12
 # How many are reranked at each hop of a chain.
 RERANKED_BY_HOP = (6, 4, 2)
 PROPOSED = 15
@@ -94,12 +92,12 @@ class PassageSearch:
 
 def _proposed(pools: list[Pool], count: int) -> list[list[Passage]]:
     """For each pool, the passages worth reranking, the likeliest first."""
-    large = [pool for pool in pools if pool.size > FEW and not pool.query.about]
+    large = [pool for pool in pools if pool.large and not pool.query.about]
     for pool in large:
-        for shelf in pool.shelves:
+        for shelf in pool.large:
             shelf.embed(pool.query.view)
-    embedded = meanings.embed([pool.query.text for pool in large]) if large else []
-    vectors = dict(zip(large, embedded, strict=True))
+    texts = [pool.query.text for pool in large]
+    vectors = dict(zip(large, meanings.embed(texts) if texts else (), strict=True))
     return [
         _about(pool, count)
         if pool.query.about

@@ -67,31 +67,33 @@ class CorpusShelf:
     """The passages of every version that it has been shown, from the cache file where possible."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        assert snapshot.commit
         self._file = PassageFile(snapshot)
         # In units of what it costs to save one passage.
         self._unsaved = 0
         if saved := self._file.read(snapshot):
-            self.index, self._newest = saved
+            self.index, self._newest = saved[0], Snapshot(snapshot.store, saved[1])
         else:
-            self.index, self._newest = PassageIndex(), snapshot.commit
+            self.index, self._newest = PassageIndex(), snapshot.moved_to(snapshot.commit)
             self._add(snapshot, snapshot.keys(PASSAGE))
             self._save_if_worth_it()
-        self._covered = {self._newest.id}
+        self._covered = {self._newest.version}
         self._embedded: set[str] = set()
 
     def serves(self, snapshot: Snapshot) -> bool:
         """Whether the snapshot is of this graph."""
-        return snapshot.version in self._covered or bool(snapshot.store.commit(self._newest.id))
+        return snapshot.version in self._covered or bool(
+            snapshot.store.commit(self._newest.version)
+        )
 
     def catch_up(self, snapshot: Snapshot) -> None:
         """An older version counts too: it may have passages that have gone since."""
-        if snapshot.version in self._covered or not snapshot.commit:
+        if snapshot.version in self._covered:
             return
-        self._add(snapshot, snapshot.changed_since(Snapshot(snapshot.store, self._newest)))
+        self._add(snapshot, snapshot.changed_since(self._newest))
         self._covered.add(snapshot.version)
-        if snapshot.commit.generation > self._newest.generation:
-            self._newest = snapshot.commit
+        commit, newest = snapshot.commit, self._newest.commit
+        if commit and newest and commit.generation > newest.generation:
+            self._newest = snapshot.moved_to(commit)
             self._save_if_worth_it()
 
     def at(self, places: Sequence[int], view: View) -> dict[int, list[Passage]]:
@@ -137,7 +139,7 @@ class CorpusShelf:
 
     def _save_if_worth_it(self) -> None:
         if self._unsaved and self._unsaved >= len(self.index):
-            self._file.write(self.index, self._newest.id)
+            self._file.write(self.index, self._newest.version)
             self._unsaved = 0
 
 

@@ -86,10 +86,11 @@ def test_a_batch_shares_its_model_calls_and_a_comparison_gives_both_sides(kb, em
     assert len(reranked) <= 3
 
 
-def test_a_chain_runs_from_a_held_passage_into_the_corpus(kb):
+def test_a_chain_runs_from_a_held_passage_into_the_corpus(kb, embedded):
     given = held({"Nightjar": "Nightjar is a thriller directed by Ivo Brandt."})
     query = Query(kb._view(), "Where is the maker of Nightjar from?", given)
     assert titles(PassageSearch().chain([query], 2)[0]) == ["Nightjar", "Ivo Brandt"]
+    assert len(passages_among(embedded)) == len(STORY | FILLER)
 
 
 def test_a_passage_is_found_by_meaning_and_many_held_ones_are_embedded_once(empty, embedded):
@@ -143,7 +144,7 @@ def test_one_index_serves_every_version_branch_and_overlay(target, embedded):
         assert not embedded
         for view, text in [(kb._view(), 1), (old, 0), (draft._view(), 2), (tried, 3), (old, 0)]:
             assert said(view) == [texts[text]]
-    assert len(passages_among(embedded)) == len(STORY | FILLER) + 3
+    assert len(passages_among(embedded)) == len(STORY | FILLER) + 2
 
 
 def test_the_search_widens_past_passages_that_have_gone(kb):
