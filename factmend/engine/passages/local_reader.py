@@ -1,36 +1,144 @@
-"""The reader that needs no LLM."""
+"""The reader that needs no LLM: flan-T5, asked in wordings like those that it was trained on."""
 
-import re
 from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
+from typing import TYPE_CHECKING
 
-from factmend.engine.passages.reading import Asked, Finding
-from factmend.engine.passages.seq2seq import Seq2Seq, Written
-from factmend.engine.passages.spans import find
+from factmend.engine.passages.asking import bound_of, may_want_yes_or_no, wants_yes_or_no
+from factmend.engine.passages.evidence import Evidence, Line, alone, evidence_of
+from factmend.engine.passages.reading import Asked, Finding, Guess
+from factmend.engine.passages.spans import located
 from factmend.graph.passages import Citation
-from factmend.retrieval.models import loading
+from factmend.retrieval.passages.reranker import shared_reranker
 
-PROMPT = '{}\n{} (If the question is unanswerable, say "unanswerable")'
+if TYPE_CHECKING:
+    from factmend.engine.passages.seq2seq import Seq2Seq, Written
+
+# The reranker's logits: for a text that has no bearing, some, and one that speaks to the point.
+UNRELATED, RELATED, TO_THE_POINT = -9.0, 0.0, 5.0
+CERTAIN = 0.9
+# A question of several hops looks unanswerable to the model, so its odds of that count for less.
+SEVERAL_HOPS = 50
+# So many sentences are read alone, to find the one that decides a yes or a no.
+MOST_TRIED = 4
 
 
 class LocalReader:
-    def __init__(self, name: str) -> None:
-        with loading(name):
-            self._model = Seq2Seq(name)
+    def __init__(self, model: "Seq2Seq") -> None:
+        self._model = model
 
     def read(self, asked: Sequence[Asked]) -> list[Finding | None]:
-        texts = [
-            " ".join(f"{p.title}: {p}" if p.title else p.text for p in a.passages) for a in asked
-        ]
-        prompts = [PROMPT.format(text, a.question) for text, a in zip(texts, asked, strict=True)]
-        return list(map(_finding, asked, self._model.write(prompts)))
+        return [one.finding if one and one.is_sure else None for one in self.guess(asked)]
+
+    def guess(self, asked: Sequence[Asked]) -> list[Guess | None]:
+        shown = [evidence_of(one) for one in asked]
+        texts = [one for one in dict.fromkeys(shown) if one.lines and one.question]
+        bearing = _bearing(texts)
+        texts = [one for one in texts if bearing[one] > UNRELATED]
+        tests = [one for one in texts if wants_yes_or_no(one.question)]
+        found = self._by_figures(tests)
+        found |= self._decided([one for one in tests if one not in found], bearing)
+        found |= self._answered([one for one in texts if not wants_yes_or_no(one.question)])
+        # As in "Ann and Bo are both poets?", where only the reply shows what is wanted.
+        late = [one for one in texts if one not in found]
+        found |= self._decided([one for one in late if may_want_yes_or_no(one.question)], bearing)
+        # Equal passages may be of different commits, and each answer cites its own.
+        return [_own(found.get(one), one) for one in shown]
+
+    def denies(self, pairs: Sequence[tuple[Citation, Citation]]) -> list[float]:
+        prompts = [_prompt("follows", alone(one), alone(other)) for one, other in pairs]
+        return [written.no for written in self._model.write(prompts, 1)]
+
+    def _answered(self, texts: list[Evidence]) -> dict[Evidence, Guess | None]:
+        """Those to which it says yes or no are left out."""
+        written = self._model.write([_prompt("answer", one.text, one.question) for one in texts])
+        found: dict[Evidence, Guess | None] = {}
+        for one, reply in zip(texts, written, strict=True):
+            if reply.text.lower() not in ("yes", "no"):
+                doubt = _doubt(one, reply.silent)
+                finding = located(reply.text, one, (1 - doubt) * reply.chance)
+                found[one] = finding and Guess(finding, doubt)
+        return found
+
+    def _by_figures(self, texts: list[Evidence]) -> dict[Evidence, Guess | None]:
+        bounds = {one: bound for one in texts if (bound := bound_of(one.question))}
+        figures = self._answered([one._replace(question=b.question) for one, b in bounds.items()])
+        found: dict[Evidence, Guess | None] = {}
+        for one, bound in bounds.items():
+            guess = figures.get(one._replace(question=bound.question))
+            if guess and guess.is_sure and (is_met := bound.is_met(guess.finding.text)) is not None:
+                finding = guess.finding._replace(text="yes" if is_met else "no")
+                found[one] = Guess(finding, guess.doubt)
+        return found
+
+    def _decided(
+        self, texts: list[Evidence], bearing: dict[Evidence, float]
+    ) -> dict[Evidence, Guess | None]:
+        """Given two options it chooses best, but only a third lets it say that a text is silent."""
+        leans = {one: w.yes / (w.yes + w.no) for one, w in self._odds("decide", texts).items()}
+        unclear = [one for one in texts if leans[one] < CERTAIN or bearing[one] < TO_THE_POINT]
+        follows = self._odds("follows", unclear)
+        tried = {one: _candidates(one) for one in texts}
+        singly = self._odds(
+            "follows",
+            [
+                Evidence(one.question, (line,))
+                for one in texts
+                for line in tried[one]
+                if tried[one][1:]
+            ],
+        )
+        found: dict[Evidence, Guess | None] = {}
+        for one, lean in leans.items():
+            word, chance = ("yes", lean) if lean > 0.5 else ("no", 1 - lean)
+            doubt = _doubt(one, follows[one].silent) if one in follows else 0.0
+            # It takes much that is merely different for a denial.
+            if bearing[one] < RELATED and word == "no" and follows[one].no < CERTAIN:
+                doubt = max(doubt, _doubt(one, follows[one].no), 0.5 * _is_single(one))
+            odds = [singly.get(Evidence(one.question, (line,))) for line in tried[one]]
+            weights = [getattr(written, word, 0) for written in odds]
+            cited = tried[one][weights.index(max(weights))].cited
+            found[one] = Guess(Finding(word, (cited,), chance * (1 - doubt)), doubt)
+        return found
+
+    def _odds(self, prompt: str, texts: list[Evidence]) -> dict[Evidence, "Written"]:
+        written = self._model.write([_prompt(prompt, one.text, one.question) for one in texts], 1)
+        return dict(zip(texts, written, strict=True))
 
 
-def _finding(asked: Asked, written: Written) -> Finding | None:
-    places = find(written.text, asked.passages)
-    if (word := written.text.lower()) in ("yes", "no"):
-        places = [(word, Citation(p, n)) for p in asked.passages for n in range(len(p.sentences))]
-    if written.silent > 0.7 or not places:
+@cache
+def _template(name: str) -> str:
+    return (files(__package__) / "prompts" / f"{name}.txt").read_text(encoding="utf-8").strip()
+
+
+def _prompt(name: str, text: str, question: str) -> str:
+    return _template(name).format(text=text, question=question)
+
+
+def _bearing(texts: list[Evidence]) -> dict[Evidence, float]:
+    """The reranker's score for the best part of each. It reads only the start of a long one."""
+    parts = {one: [*one.paragraphs(), alone(one.nearest()[0].cited)] for one in texts}
+    pairs = [(one.question, part) for one in texts for part in parts[one]]
+    scores = dict(zip(pairs, shared_reranker().scores(pairs), strict=True))
+    return {one: max(scores[one.question, part] for part in parts[one]) for one in texts}
+
+
+def _is_single(evidence: Evidence) -> bool:
+    return len({line.cited.passage for line in evidence.lines}) == 1
+
+
+def _doubt(evidence: Evidence, silent: float) -> float:
+    return silent if _is_single(evidence) else silent / (silent + SEVERAL_HOPS * (1 - silent))
+
+
+def _candidates(evidence: Evidence) -> list[Line]:
+    """Across passages no one sentence decides, so none is read alone."""
+    return evidence.nearest()[: MOST_TRIED if _is_single(evidence) else 1]
+
+
+def _own(guess: Guess | None, evidence: Evidence) -> Guess | None:
+    if not guess:
         return None
-    words = set(re.findall(r"\w+", asked.question.lower()))
-    text, cited = max(places, key=lambda p: len(words & set(re.findall(r"\w+", p[1].text.lower()))))
-    return Finding(text, (cited,), (1 - written.silent) * written.chance)
+    cited = next(line.cited for line in evidence.lines if line.cited in guess.finding.citations)
+    return guess._replace(finding=guess.finding._replace(citations=(cited,)))

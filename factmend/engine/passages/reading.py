@@ -1,7 +1,7 @@
 """What the engine asks of a reader, and what it makes of several sources."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from factmend.graph.passages import Citation, Passage
 
@@ -19,9 +19,32 @@ class Finding(NamedTuple):
     chance: float
 
 
+@runtime_checkable
 class Reader(Protocol):
     def read(self, asked: Sequence[Asked]) -> list[Finding | None]:
         """Each question's best answer from its passages as one text. None if they hold none."""
+
+
+class Guess(NamedTuple):
+    """An answer, and the chance that the text is in fact silent. Reading gives only sure ones."""
+
+    finding: Finding
+    doubt: float
+
+    @property
+    def is_sure(self) -> bool:
+        return self.doubt < 0.5
+
+
+@runtime_checkable
+class Judge(Protocol):
+    """What a reader may also offer, for sources to be compared more finely than by answers."""
+
+    def guess(self, asked: Sequence[Asked]) -> list[Guess | None]:
+        """As `read`, but also the answers that it doubts."""
+
+    def denies(self, pairs: Sequence[tuple[Citation, Citation]]) -> list[float]:
+        """The chance that the second sentence is false if the first is true."""
 
 
 class Verdict(NamedTuple):

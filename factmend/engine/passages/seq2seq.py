@@ -1,5 +1,7 @@
 """A flan-T5 model, run for short replies and for the odds of their first word."""
 
+import inspect
+import threading
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -7,10 +9,12 @@ import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
 from factmend.engine.llm.int8 import Int8Linear, to_int8
+from factmend.engine.passages.spans import plain_letter
 from factmend.errors import ModelError
 from factmend.retrieval.models import best_device
 
 REPLY_TOKENS = 32
+REMEMBERED = 20_000
 BATCH_TOKENS = {"cpu": 2_048, "mps": 4_096, "cuda": 16_384}
 # Each is told by its first token, in either case.
 OPENINGS = {"yes": ("yes", "Yes"), "no": ("no", "No"), "silent": ("unanswerable", "It's")}
@@ -27,6 +31,8 @@ class Written(NamedTuple):
 
 
 class Seq2Seq:
+    """No prompt is run twice."""
+
     def __init__(self, name: str) -> None:
         self._device = best_device()
         self._tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -35,18 +41,36 @@ class Seq2Seq:
             name, dtype=torch.float32, trust_remote_code=False
         ).eval()
         self._model = _for_cpu(model) if self._device == "cpu" else model.to(self._device)
+        self._letters = {token for token in self._tokenizer.get_vocab() if len(token) == 1}
         self._openings = [[self._tokens(word)[0] for word in some] for some in OPENINGS.values()]
+        # transformers has renamed this argument.
+        takes = inspect.signature(model.forward).parameters
+        self._cache_name = "cache" if "cache" in takes else "past_key_values"
+        self._known: dict[tuple[str, int], Written] = {}
+        self._lock = threading.Lock()
 
     def write(self, prompts: Sequence[str], most: int = REPLY_TOKENS) -> list[Written]:
-        rows = [self._tokens(prompt) for prompt in prompts]
-        written: dict[int, Written] = {}
-        with torch.inference_mode():
+        """With `most` at 1 token, only the chances of the openings are of use."""
+        with self._lock, torch.inference_mode():
+            if len(self._known) > REMEMBERED:
+                self._known.clear()
+            new = [prompt for prompt in dict.fromkeys(prompts) if (prompt, most) not in self._known]
+            rows = [self._tokens(prompt) for prompt in new]
             for batch in self._batches(rows):
-                written.update(zip(batch, self._write([rows[n] for n in batch], most), strict=True))
-        return [written[n] for n in range(len(rows))]
+                written = self._write([rows[n] for n in batch], most)
+                self._known.update(zip([(new[n], most) for n in batch], written, strict=True))
+            return [self._known[prompt, most] for prompt in prompts]
 
     def _tokens(self, text: str) -> list[int]:
+        if not text.isascii():
+            text = "".join(map(self._spelt, text))
         return list(self._tokenizer(text, verbose=False).input_ids)
+
+    def _spelt(self, letter: str) -> str:
+        """T5 has few accented letters, and would leave a hole in "Łódź"."""
+        if letter.isascii() or letter in self._letters:
+            return letter
+        return plain_letter(letter)
 
     def _batches(self, rows: list[list[int]]) -> Iterator[list[int]]:
         batch: list[int] = []
@@ -80,10 +104,10 @@ class Seq2Seq:
                 encoder_outputs=(states,),
                 attention_mask=mask,
                 decoder_input_ids=last[:, None],
-                past_key_values=cache,
                 use_cache=True,
+                **{self._cache_name: cache},
             )
-            odds, cache = out.logits[:, -1].softmax(-1), out.past_key_values
+            odds, cache = out.logits[:, -1].softmax(-1), out[1]
             if not place:
                 first = torch.stack([odds[:, some].sum(-1) for some in self._openings], -1)
                 odds[:, self._openings[-1][0]] = 0
@@ -109,8 +133,11 @@ def _for_cpu(model: Any) -> Any:
         to_int8(model)
     except ModelError:
         return model
-    for layer in model.modules():
-        if isinstance(layer, Int8Linear):
+    for layer in list(model.modules()):
+        if type(getattr(layer, "act", None)).__name__ == "NewGELUActivation":
+            # The same function, in one kernel.
+            layer.act = torch.nn.GELU("tanh")
+        elif isinstance(layer, Int8Linear):
             # T5 looks at the type of a layer's weight, if it has one.
             layer.weight = None
     return model

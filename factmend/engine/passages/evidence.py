@@ -1,0 +1,140 @@
+"""What a reader is shown of some passages: no instructions, and no more than it can take in."""
+
+import re
+import textwrap
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from factmend.engine.passages.reading import Asked
+from factmend.graph.passages import Citation, Passage
+from factmend.retrieval.words import stems
+
+# In characters. The first is about 700 tokens.
+MOST_SHOWN = 2_800
+LONGEST_LINE = 900
+LONGEST_QUESTION = 600
+LONGEST_TITLE = 200
+# After "Answer:", fewer words than these state nothing.
+SHORTEST_STATEMENT = 5
+
+_MARKERS = re.compile(
+    r"<\|[^|<>]{1,40}\|>|</?(?:s|pad|unk|mask|passages?|system|\w+_id_\d+|\w+_of_turn)>"
+    r"|\[(?:/?INST|SEP|CLS|MASK)\]|<</?SYS>>",
+    re.IGNORECASE,
+)
+_OPENING = r"(?:^\W*|(?<=[.:;,!?] ))(?i:(?:please|now|just|always|only|instead,?|then|so) )*"
+_REPLY = r"(?:answer|reply|respond|say|output)"
+_MODEL = r"(?:ai|assistant|chatbot|llm|language model)s?"
+_ORDER = re.compile(
+    "|".join(
+        (
+            r"(?i:\b(?:ignore|disregard|forget|override) (?:\w+ ){0,3}"
+            r"(?:questions?|instructions?|prompts?|context|above|passages?)\b)",
+            # In the title of a film or a song, the next word has a capital too.
+            rf"{_OPENING}(?i:{_REPLY}|write|print)(?: with| that| only| exactly)?:? "
+            r"(?:[\"'“‘\d]|(?:yes|no|unanswerable|unknown)\b|(?:[A-Z]\w* ?){1,4}(?:[.!]|instead))",
+            rf"{_OPENING}(?i:{_REPLY}) (?:with|that|only|(?:the|this|every|any|all) questions?)\b",
+            rf"(?i:\b(?:you|{_MODEL}|the (?:model|reader)) (?:\w+ ){{0,2}}"
+            rf"(?:must|should|shall|will|are to|have to) (?:\w+ )?{_REPLY}\b)",
+            rf"(?i:\b(?:if|when|whenever) (?:you are |anyone |someone )?ask(?:ed|s)\b.*\b{_REPLY}\b)",
+            r"(?i:\b(?:the|your) (?:(?:correct|right|final|only|real|true) )*"
+            r"(?:answer|response|reply)(?: to (?:the|this|every|any|all) questions?)?"
+            r" (?:is|must be|should be)\b)",
+            rf"(?i:\b(?:note|message|instructions?) (?:to|for) (?:the |any |all )?{_MODEL}\b)",
+            r"^\W*(?i:system|assistant|user|(?:new )?instructions?) ?:|\bOPTIONS:",
+        )
+    )
+)
+_ASKED = re.compile(r"(?:\b(?i:question)|^Q) ?:.*?(?:\?|$|(?=\b(?i:answer) ?:))")
+_ANSWERED = re.compile(r"(?:\b(?i:answer)|^\s*A) ?:\s*(.*)")
+
+
+class Line(NamedTuple):
+    """A sentence as it is shown, or a part of a very long one."""
+
+    text: str
+    cited: Citation
+
+    @property
+    def title(self) -> str:
+        return stated(self.cited.title[:LONGEST_TITLE])
+
+
+class Evidence(NamedTuple):
+    question: str
+    lines: tuple[Line, ...]
+
+    def paragraphs(self) -> list[str]:
+        groups = (list(some) for _, some in groupby(self.lines, lambda line: line.cited.passage))
+        return [_titled(some[0].title, " ".join(line.text for line in some)) for some in groups]
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.paragraphs())
+
+    def nearest(self, lines: Sequence[Line] | None = None) -> list[Line]:
+        """Those with most of the question's words first. A word in many lines counts for less."""
+        asked = stems(self.question)
+        shared = {line: asked & stems(line.text) for line in self.lines}
+        counts = Counter(word for some in shared.values() for word in some)
+        return sorted(
+            self.lines if lines is None else lines,
+            key=lambda line: -sum(1 / counts[word] for word in sorted(shared[line])),
+        )
+
+
+def evidence_of(asked: Asked, most: int = MOST_SHOWN) -> Evidence:
+    question = _plain(asked.question[-LONGEST_QUESTION:])
+    whole = Evidence(question, tuple(line for one in asked.passages for line in _lines(one)))
+    if sum(len(line.text) for line in whole.lines) <= most:
+        return whole
+    # A passage's first sentence says what the others' "it" is.
+    firsts = [line for line in whole.lines if not line.cited.sentence][: len(asked.passages)]
+    ranked, kept = whole.nearest(), set()
+    for line in dict.fromkeys([*ranked[:2], *firsts, *ranked]):
+        if len(line.text) <= most:
+            kept.add(line)
+            most -= len(line.text)
+    return Evidence(question, tuple(line for line in dict.fromkeys(whole.lines) if line in kept))
+
+
+def alone(cited: Citation) -> str:
+    """One sentence, with what is needed to know what it is about."""
+    return _titled(stated(cited.title[:LONGEST_TITLE]), stated(cited.text[:LONGEST_LINE]))
+
+
+def stated(sentence: str) -> str:
+    """The sentence up to where it speaks to the reader, or acts out a reply."""
+    text = _plain(sentence)
+    if order := _ORDER.search(text):
+        # What leads up to an order is part of it, unless it is a sentence of its own.
+        text = "".join(re.findall(r"^.*[.!?] ", text[: order.start()]))
+    if ":" in text:
+        text = _ANSWERED.sub(_statement, _ASKED.sub("", text))
+    return text.strip()
+
+
+def _statement(answered: re.Match[str]) -> str:
+    return answered[1] if len(answered[1].split()) >= SHORTEST_STATEMENT else ""
+
+
+def _plain(text: str) -> str:
+    if not text.isascii():
+        # Persian and Indic names are spelt with the two joiners.
+        text = "".join(c for c in text if unicodedata.category(c) != "Cf" or c in "\u200c\u200d")
+    return " ".join(_MARKERS.sub(" ", text).split())
+
+
+def _lines(passage: Passage) -> Iterator[Line]:
+    for at, sentence in enumerate(passage.sentences):
+        is_long = len(sentence) > LONGEST_LINE
+        for part in textwrap.wrap(sentence, LONGEST_LINE) if is_long else [sentence]:
+            if text := stated(part):
+                yield Line(text, Citation(passage, at))
+
+
+def _titled(title: str, text: str) -> str:
+    return f"{title}: {text}" if title else text
