@@ -47,7 +47,7 @@ class _Answer(NamedTuple):
 
 def agree(one: str, other: str, view: View | None = None) -> bool:
     """Whether both can be true of one slot. With a `view`, its aliases count too."""
-    if normalise(one) == normalise(other):
+    if normalise(one).replace("non-", "non") == normalise(other).replace("non-", "non"):
         return True
     if max(len(one), len(other)) > LONGEST:
         return False

@@ -9,9 +9,10 @@ from factmend.engine.passages.same_name import BODIES, bare
 
 _BREAK = re.compile(r"(?:[,;] | )(?:and|as well as) |[,;] ")
 _BODY = "|".join(sorted(word.title() for word in BODIES))
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
 _WHOLE = (
     r"\([^()]*\)|\"[^\"]*\"|“[^“”]*”",
-    rf"(?i:\b(?:{'|'.join(MONTH)})\.?(?: \d\d?(?:st|nd|rd|th)?)? ?, \d{{3,4}}\b)",
+    rf"(?i:\b(?:{'|'.join(MONTH)})\.?(?: {_DAY}(?: and {_DAY})?)? ?, \d{{3,4}}\b)",
     r"(?i:\bbetween .+? and |\b(?:hundred|thousand|million) and (?=[a-z]+(?:-|$| [a-z]))"
     r"| and a half\b|\b(?:rock and roll|rhythm and blues|track and field|drum and bass)\b)",
     r", (?:Jr|Sr|Inc|Ltd|LLC|D\.?C)\b| and (?:Sons|Company|Co\b)",

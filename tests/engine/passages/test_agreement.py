@@ -95,6 +95,7 @@ SAME = pairs("""
     Mercury (planet) | Mercury
     F-16 | F16
     a poet | poets
+    non-fiction | nonfiction
     died of lung cancer | cancer
     Ann, Bo and Cy | Cy, Ann, and Bo
     Bo | Ann, Bo and Cy
@@ -231,6 +232,7 @@ def test_the_graphs_aliases_agree(tmp_path):
         "Santa Fe, New Mexico",
         "Trinidad and Tobago",
         "1,200",
+        "March 2 and 3, 2012",
         "one hundred and five",
         "between 1950 and 1960",
         "Martin Luther King, Jr.",
