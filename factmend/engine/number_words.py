@@ -58,6 +58,8 @@ def _count(match: re.Match[str]) -> str:
             total, group = total + group * SCALES[word], Decimal(0)
         elif word in _TIMES:
             group *= _TIMES[word]
-        else:
-            group += {"a": 1, "and": 0, "half": Decimal("0.5")}.get(word, _COUNTS.get(word, 0))
+        elif word == "half":
+            group += Decimal("0.5")
+        elif word != "and":
+            group += 1 if word == "a" else _COUNTS[word]
     return format((total + group).normalize(), "f")

@@ -205,7 +205,7 @@ def _covers(wide: Amount, narrow: Amount) -> bool:
         return abs(off) <= min(place / 2, size * ROUGH)
     if is_converted:
         return abs(off) <= max(min(wide.step / 2, size * ROUGH), min(place / 2, size / 100))
-    is_rounded = wide.step > max(1, step)
+    is_rounded = wide.step > 1 and wide.step > step
     return abs(off) <= (min(wide.step / 2, size * ROUNDED) if is_rounded else 0)
 
 
