@@ -63,7 +63,7 @@ class Signs(NamedTuple):
         return not self.second_named and max(self.linked, self.shared_names) >= 0.4
 
 
-# From a softmax over the ordered pairs of each question's ten paragraphs: see docs/retrieval.md.
+# Rounded from `python -m benchmarks.pairs`.
 WEIGHTS = Signs(
     first_logit=1.3,
     second_logit=0.12,
