@@ -22,20 +22,23 @@ def export(
     since: Annotated[
         str | None, Option(metavar="VERSION", help="Write the edits that lead from this version.")
     ] = None,
+    passages: Annotated[
+        bool, Option("--passages", help="Write the passages, as JSON Lines, in place of the facts.")
+    ] = False,
     at: At = None,
     branch: Branch = MAIN,
     graph: Graph = "default",
     database: Database = None,
     json: Json = False,
 ) -> None:
-    """Write a version's facts for 'load', or with --since a diff for 'apply'."""
+    """Write a version's facts or passages for 'load', or with --since a diff for 'apply'."""
     is_piped = file in ("-", "/dev/stdout")
     if is_piped and (json or not sys.stdout):
         raise BadParameter("give a FILE; for facts as JSON on standard output, use --format jsonl")
     with existing(db, graph, database, branch) as kb:
         # Bytes, as the terminal's encoding may lack some characters.
         target = getattr(sys.stdout, "buffer", sys.stdout) if is_piped else file
-        done = at_version(kb, at).export(target, format=format, since=since)
+        done = at_version(kb, at).export(target, format=format, since=since, passages=passages)
         if json:
             output.print_json(asdict(done))
             return

@@ -5,11 +5,13 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from factmend.cli.output import fact_json, print_json, print_lines
+from factmend.client.exporting import passage_record
 from factmend.graph.commits import Commit
 from factmend.graph.conflicts import Conflict, some_of
 from factmend.graph.differences import Diff, Difference, Redefinition, details, listed
 from factmend.graph.facts import Fact, Origin
-from factmend.graph.revisions import Revision
+from factmend.graph.passages import Passage
+from factmend.graph.revisions import Revision, TextRevision
 
 
 def print_commit(commit: Commit, as_json: bool, is_dry_run: bool = False) -> None:
@@ -30,6 +32,8 @@ def commit_lines(commit: Commit, is_dry_run: bool = False) -> Iterator[str]:
         title = f"Commit {commit.id}" if commit else "Nothing to commit"
         yield f"{title}: {_summary(commit, bool(commit))}"
     yield from (f"  Understood: {triple}" for triple in report.understood)
+    if report.marked:
+        yield f"  Sentences marked as contradicted: {report.marked:,}"
     if report.new_entities:
         yield f"  New entities: {report.new_entities:,}"
     lists = {
@@ -72,8 +76,11 @@ def diff_lines(diff: Diff) -> Iterator[str]:
     yield from _answer_lines(diff)
 
 
-def revision_lines(revision: Revision) -> Iterator[str]:
+def revision_lines(revision: Revision | TextRevision) -> Iterator[str]:
     yield _signed(revision.commit, revision.commit.kind)
+    if isinstance(revision, TextRevision):
+        yield from (f"    {changed}" for changed in revision.passages)
+        return
     yield f"    {revision}"
     said = {
         "hidden": listed(revision.hidden) if revision.hidden else "",
@@ -88,6 +95,10 @@ def conflict_lines(conflict: Conflict, *, of_revert: bool) -> Iterator[str]:
     yield f"Conflict {'' if of_revert else f'{conflict.id} '}in {conflict.name}"
     moments = {"before": conflict.theirs, "after": conflict.base, "now": conflict.ours}
     for title, side in (moments if of_revert else _sides(conflict)).items():
+        if conflict.kind == "document" and side:
+            for at, text in enumerate(side):
+                yield f"    {'' if at else title + ':':8}{text}"
+            continue
         sources = listed(dict.fromkeys(f.source for f in side if isinstance(f, Fact) and f.source))
         is_sourced = any(isinstance(fact, Fact) and fact.source for fact in side)
         yield f"    {title + ':':8}{listed(side)}{f'  [{sources}]' if is_sourced else ''}"
@@ -108,7 +119,14 @@ def diff_json(diff: Diff) -> Iterator[dict[str, Any]]:
         yield document | {"through": list(map(_through_json, answer.through))}
 
 
-def revision_json(revision: Revision) -> dict[str, Any]:
+def passage_json(passage: Passage) -> dict[str, Any]:
+    return passage_record(passage) | {"commit": passage.commit}
+
+
+def revision_json(revision: Revision | TextRevision) -> dict[str, Any]:
+    if isinstance(revision, TextRevision):
+        passages = list(map(_redefinition_json, revision.passages))
+        return {"commit": commit_json(revision.commit), "passages": passages}
     return {
         "commit": commit_json(revision.commit),
         "subject": revision.subject.label,
@@ -163,12 +181,11 @@ def _difference_json(difference: Difference) -> dict[str, Any]:
 
 
 def _redefinition_json(changed: Redefinition) -> dict[str, Any]:
-    return {
-        "kind": changed.kind,
-        "name": str(changed.after or changed.before),
-        "before": details(changed.before) or None,
-        "after": details(changed.after) or None,
-    }
+    before, after = (
+        passage_json(state) if isinstance(state, Passage) else details(state) or None
+        for state in (changed.before, changed.after)
+    )
+    return {"kind": changed.kind, "name": changed.name, "before": before, "after": after}
 
 
 def _through_json(through: Difference | Redefinition) -> dict[str, Any]:

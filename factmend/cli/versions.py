@@ -67,8 +67,10 @@ def log(
 
 def history(
     subject: Named,
-    relation: Named,
     db: Db,
+    relation: Annotated[
+        str | None, Argument(help="A label, an alias or an id. With none, the subject is a title.")
+    ] = None,
     limit: Limit = None,
     at: At = None,
     branch: Branch = MAIN,
@@ -76,7 +78,7 @@ def history(
     database: Database = None,
     json: Json = False,
 ) -> None:
-    """Show who changed one slot, when, why and from which source."""
+    """Show who changed one slot, or one title's passages, when, why and from which source."""
     with existing(db, graph, database, branch) as kb:
         revisions = at_version(kb, at).history(subject, relation, limit)
     if json:
@@ -84,7 +86,11 @@ def history(
     else:
         output.print_lines(line for r in revisions for line in version_output.revision_lines(r))
     if not revisions and limit != 0:
-        output.print_note(f"No commit has touched ({subject}, {relation}): check both names.")
+        output.print_note(
+            f"No commit has touched a passage titled {subject!r}: for facts, give a RELATION too."
+            if relation is None
+            else f"No commit has touched ({subject}, {relation}): check both names."
+        )
 
 
 def diff(
@@ -100,7 +106,7 @@ def diff(
     database: Database = None,
     json: Json = False,
 ) -> None:
-    """List the slots, entities, relations and checks that differ between two versions."""
+    """List the slots, entities, relations, checks and passages that differ between two versions."""
     answering = answering_if(checks, llm, method, planner)
     with existing(db, graph, database, branch, **answering) as kb, output.printing_aside():
         found = kb.diff(old, new, checks=checks)

@@ -79,7 +79,7 @@ def load(
     database: Database = None,
     json: Json = False,
 ) -> None:
-    """Load base facts, as one commit."""
+    """Load base facts or passages, as one commit."""
     reading = _given(columns=columns, wide=wide, sheet=sheet, dates=dates, decimal=decimal)
     reading |= _given(language=language, labels=label, types=type, source_database=source_database)
     reading |= _given(name_property=name_property, id_property=id_property, read_as=read_as)

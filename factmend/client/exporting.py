@@ -1,5 +1,6 @@
 """Writing a version, or a diff, to a file."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
@@ -11,8 +12,10 @@ from factmend.client import arguments
 from factmend.client.handle import Handle
 from factmend.errors import FactmendError
 from factmend.graph.commits import MAX_WARNINGS, Commit
+from factmend.graph.corpus import passages_in
 from factmend.graph.exporting import diff_rows, version_rows
 from factmend.graph.opening import is_server
+from factmend.graph.passages import Passage
 from factmend.graph.rows import AnyRow, Notice, Row
 from factmend.loaders.saving import text_file, text_stream
 from factmend.loaders.writers import WRITERS, Writer
@@ -38,6 +41,15 @@ class Exported:
         return f"Exported {count} {span} {self.version}."
 
 
+class ExportedPassages(Exported):
+    """`rows` counts passages."""
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return f"Exported {self.rows:,} passage{'s' * (self.rows != 1)} of {self.version}."
+
+
 class Exporting(Handle):
     def export(
         self,
@@ -45,12 +57,16 @@ class Exporting(Handle):
         *,
         format: str | None = None,
         since: str | Commit | None = None,
+        passages: bool = False,
     ) -> Exported:
         """Write this version's facts for `load`, or the edits `since` another for `apply`.
 
         `format` is "csv", "jsonl", "nt" or "ttl": by default what the path's suffix says, and for
         a stream "csv". A file is replaced whole or not at all, and packed if it ends in `.gz`.
+        With `passages` it writes those in place of the facts, as JSON Lines.
         """
+        if arguments.flag(passages, "passages"):
+            return self._export_passages(target, format, since)
         new = self._view()
         old = None if since is None else self._given(since)
         writer, opening = self._destination(target, format)
@@ -58,6 +74,24 @@ class Exporting(Handle):
         rows = diff_rows(old, new) if old else version_rows(new)
         with opening as stream:
             writer.write(_counted(rows, done), stream, old is not None)
+        return done
+
+    def _export_passages(self, target: object, format: str | None, since: object) -> Exported:
+        if since is not None:
+            raise FactmendError("No edit changes a passage: export them whole, or see the diff.")
+        if format is None and not isinstance(target, str | os.PathLike):
+            format = "jsonl"
+        view = self._view()
+        writer, opening = self._destination(target, format)
+        if writer is not WRITERS["jsonl"]:
+            raise FactmendError("Passages are written as JSON Lines: export to a .jsonl file.")
+        done = ExportedPassages(view.version, None)
+        with opening as stream:
+            for _, passage in passages_in(view):
+                stream.write(json.dumps(passage_record(passage), ensure_ascii=False) + "\n")
+                done.rows += 1
+        if not done.rows:
+            done.warnings.append("This version holds no passages, so the file is empty.")
         return done
 
     def _destination(
@@ -84,6 +118,16 @@ class Exporting(Handle):
                 if f"{found.st_dev}:{found.st_ino}" == database:
                     return True
         return False
+
+
+def passage_record(passage: Passage) -> dict[str, object]:
+    """As `load` reads it back. Sentences stay as they were split, since marks count them."""
+    return {
+        "title": passage.title,
+        "sentences": passage.sentences,
+        "source": passage.source,
+        "marks": [mark._asdict() for mark in passage.marks],
+    }
 
 
 def _path(target: str | os.PathLike[str]) -> Path:

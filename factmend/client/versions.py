@@ -1,6 +1,7 @@
 """Version control: the log, diffs, reverts, branches, tags and merges."""
 
-from typing import Self, Unpack
+from collections.abc import Iterator
+from typing import Self, Unpack, overload
 
 from factmend.client import arguments
 from factmend.client.handle import Handle, WriteOptions
@@ -8,11 +9,13 @@ from factmend.errors import FactmendError
 from factmend.graph import refs
 from factmend.graph.commits import Commit
 from factmend.graph.conflicts import Choices, Settlement
+from factmend.graph.corpus import passages_in, passages_titled
 from factmend.graph.differences import Diff
 from factmend.graph.history import History
+from factmend.graph.passages import Passage
 from factmend.graph.proposals import merge_proposal, revert_proposal
 from factmend.graph.records import Entity, Relation
-from factmend.graph.revisions import Revision, revisions
+from factmend.graph.revisions import Revision, TextRevision, revisions, text_revisions
 from factmend.graph.snapshot import EMPTY
 from factmend.graph.three_way import Side
 
@@ -33,10 +36,39 @@ class Versions(Handle):
         """The commits, newest first. A merge stands for the commits that it took in."""
         return self._history.log(self._view(), arguments.limit(limit))
 
+    def passages(self, title: str | None = None) -> Iterator[Passage]:
+        """This version's passages, or those of one title: by title, and in their documents' order.
+
+        They are read in pages, from the version at the time of the call.
+        """
+        if title is None:
+            return (passage for _, passage in passages_in(self._view()))
+        return iter(passages_titled(self._view(), arguments.text(title, "title")))
+
+    @overload
     def history(
         self, subject: str | Entity, relation: str | Relation, limit: int | None = None
-    ) -> list[Revision]:
-        """What each commit did to one slot, newest first: who, when, why and from which source."""
+    ) -> list[Revision]: ...
+
+    @overload
+    def history(
+        self, subject: str | Entity, relation: None = None, limit: int | None = None
+    ) -> list[TextRevision]: ...
+
+    def history(
+        self,
+        subject: str | Entity,
+        relation: str | Relation | None = None,
+        limit: int | None = None,
+    ) -> list[Revision] | list[TextRevision]:
+        """What each commit did to one slot, newest first: who, when, why and from which source.
+
+        With no relation, what each did to the passages that have the subject as their title.
+        """
+        if relation is None:
+            title = str(subject) if isinstance(subject, Entity) else subject
+            title, limit = arguments.text(title, "title"), arguments.limit(limit)
+            return text_revisions(self._view(), title, limit)
         if not isinstance(subject, Entity):
             subject = arguments.text(subject, "subject")
         if not isinstance(relation, Relation):
@@ -49,7 +81,8 @@ class Versions(Handle):
     ) -> Diff:
         """The slots whose facts differ between two versions. `new` is by default this one.
 
-        With `checks`, the result's `answers` are the checks whose answers differ.
+        Its `passages` are those that differ. With `checks`, the result's `answers` are the checks
+        whose answers differ.
         """
         return self._diff(self._given(old), self._view(new), arguments.flag(checks, "checks"))
 

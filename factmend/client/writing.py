@@ -28,12 +28,12 @@ class Writing(Handle):
         strict: bool = False,
         **how: Unpack[BatchOptions],
     ) -> Commit:
-        """Load base facts, from a file or from dicts or triples, as one commit.
+        """Load base facts or passages, from a file or from dicts or triples, as one commit.
 
         The batch's name is by default the file's. Loading under a name again replaces its values
-        in the slots that it mentions, and with `replace` drops its others too. `strict` refuses a
-        new name that is close to a known one. A folder, `-` for standard input and a Neo4j URL are
-        sources too, and the last always replaces.
+        in the slots that it mentions, and its documents of the same titles, and with `replace`
+        drops its others too. `strict` refuses a new name that is close to a known one. A folder,
+        `-` for standard input and a Neo4j URL are sources too, and the last always replaces.
         """
         writing, reading = split_options(how)
         write = self._write(writing)

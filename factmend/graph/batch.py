@@ -11,6 +11,7 @@ from factmend.graph.commits import Report
 from factmend.graph.direction import EXAMINED_LINKS, Link
 from factmend.graph.editing import Winner
 from factmend.graph.mentions import Mention, Mentions
+from factmend.graph.passage_rows import PassageRows
 from factmend.graph.records import literal_key
 from factmend.graph.rows import (
     AnyRow,
@@ -19,6 +20,7 @@ from factmend.graph.rows import (
     Name,
     Notice,
     Op,
+    PassageRow,
     RelationRow,
     Row,
     Sentence,
@@ -70,6 +72,7 @@ class Batch:
         self.added_to: set[int] = set()
         # The first edits whose values are entities.
         self.links: list[Link] = []
+        self.passages = PassageRows(options.name)
         self.labels_ids = False
         self.size = 0
         # How many rows had been read as each section of the entities' names ended.
@@ -79,6 +82,7 @@ class Batch:
                 self.rows = Spool(self._read(rows))
         except BaseException:
             self.entities.close()
+            self.passages.close()
             raise
 
     def __enter__(self) -> "Batch":
@@ -91,6 +95,7 @@ class Batch:
         traceback: TracebackType | None,
     ) -> None:
         self.rows.close()
+        self.passages.close()
         self.entities.close()
 
     def _read(self, rows: Iterable[AnyRow]) -> Iterator[Item]:
@@ -123,7 +128,9 @@ class Batch:
         else:
             self.section_ends.append(self.size)
 
-    def _note(self, row: EntityRow | RelationRow | IgnoredColumn | Notice | Sentence) -> None:
+    def _note(
+        self, row: EntityRow | RelationRow | IgnoredColumn | Notice | Sentence | PassageRow
+    ) -> None:
         """A row that is no fact. A new kind fails the type check here until it has its branch."""
         if isinstance(row, EntityRow):
             self.labels_ids |= bool(row.name.id)
@@ -131,6 +138,13 @@ class Batch:
         elif isinstance(row, RelationRow):
             mention = self.relations.note_aliases(row.name, row.aliases, row.file, row.line)
             self.declarations.append((mention, row))
+        elif isinstance(row, PassageRow):
+            if self.options.edits:
+                cause = "this is a passage, and a passage is no edit; use load, not apply"
+                raise InputError(row.file, row.line, cause)
+            self.passages.add(row)
+            if not self.passages.size % PROGRESS_EVERY:
+                self.progress("Reading", self.size + self.passages.size, None)
         elif isinstance(row, IgnoredColumn):
             if row.name not in self.report.ignored_columns:
                 self.report.ignored_columns.append(row.name)

@@ -14,6 +14,7 @@ from factmend.graph.matching import Matched, claims, matched_entities
 from factmend.graph.meanings import Meanings, meanings
 from factmend.graph.names import derived_id, relation_words
 from factmend.graph.naming import Register, sole_claims
+from factmend.graph.passage_changes import passage_changes
 from factmend.graph.records import (
     EMPTY_SLOT,
     ENTITY,
@@ -82,6 +83,8 @@ class Changes:
                 self._infer_relations(rows)
                 yield from pages(self._name_changes(spare), entities.page_size)
                 yield from self._slot_changes(rows)
+            if not self._options.edits:
+                yield from passage_changes(batch, view, self._commit)
 
     def _known_relations(self) -> list[Relation]:
         """Only `replace` reaches slots of relations that the batch does not name."""

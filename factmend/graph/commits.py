@@ -87,6 +87,12 @@ class Report:
     unexamined: int = 0
     # Slots that a unification moved, or in which it changed a value.
     moved: int = 0
+    passages_added: int = 0
+    passages_replaced: int = 0
+    passages_removed: int = 0
+    passages_unchanged: int = 0
+    # The sentences of the batch's passages that carry an editor's mark.
+    marked: int = 0
 
     def count(self, before: set[str], after: set[str], mentioned: set[str]) -> None:
         """Count one slot, from its values and those that the batch mentions."""
@@ -104,8 +110,17 @@ class Report:
             self.more_warnings += 1
 
     def counts(self) -> str:
-        counts = f"{self.added:,} added, {self.replaced:,} replaced, {self.unchanged:,} unchanged"
-        return f"{counts}, {self.removed:,} removed" if self.removed else counts
+        facts = (self.added, self.replaced, self.unchanged, self.removed)
+        passages = (
+            self.passages_added,
+            self.passages_replaced,
+            self.passages_unchanged,
+            self.passages_removed,
+        )
+        if not any(passages):
+            return _counts(*facts)
+        text = f"passages: {_counts(*passages)}"
+        return f"facts: {_counts(*facts)}; {text}" if any(facts) else text
 
     def __str__(self) -> str:
         text = self.counts()
@@ -119,6 +134,11 @@ class Report:
             more = ", ..." if len(close) > _EDITS_IN_A_LINE else ""
             text += f"; did you mean {', '.join(close[:_EDITS_IN_A_LINE])}{more}?"
         return text
+
+
+def _counts(added: int, replaced: int, unchanged: int, removed: int) -> str:
+    counts = f"{added:,} added, {replaced:,} replaced, {unchanged:,} unchanged"
+    return f"{counts}, {removed:,} removed" if removed else counts
 
 
 @dataclass(slots=True)
@@ -158,6 +178,8 @@ class Commit:
     # Commits of format 1 have none.
     tally: Tally | None = field(default=None, repr=False, hash=False)
     diff: Diff | None = field(default=None, repr=False, compare=False)
+    # How many passages its version holds. Every question asks whether there are any.
+    passage_count: int = field(default=0, repr=False)
 
     def __bool__(self) -> bool:
         return self.id is not None

@@ -7,7 +7,7 @@ from hashlib import blake2b
 from typing import Any
 
 from factmend.errors import FactmendError
-from factmend.graph.differences import details, listed
+from factmend.graph.differences import details, excerpts, listed
 from factmend.graph.facts import Fact
 from factmend.graph.names import normalise, relation_words
 from factmend.graph.records import SLOT, Change, Entity, Relation, Slot, State, encode, slot_parts
@@ -16,7 +16,7 @@ from factmend.graph.view import View, best_named
 
 _NAMED_IN_MESSAGE = 8
 # Two conflicts with one id would be settled alike, and a merge may have a million.
-_ID_BYTES = 8
+ID_BYTES = 8
 _DETAILS = {"many": "holds", "expected": "expects"}
 
 
@@ -37,7 +37,10 @@ class Conflict:
     theirs: tuple[Fact | str, ...]
 
     def __str__(self) -> str:
-        return f"{self.name}: ours {listed(self.ours)}; theirs {listed(self.theirs)}"
+        ours, theirs = map(listed, (self.ours, self.theirs))
+        if self.kind == "document":
+            ours, theirs = excerpts(ours, theirs)
+        return f"{self.name}: ours {ours}; theirs {theirs}"
 
 
 class MergeConflict(FactmendError):
@@ -119,7 +122,7 @@ def conflicts_in(clashes: Mapping[str, tuple[str, ...]], views: Sequence[View]) 
     for key, parts in clashes.items():
         base, ours, theirs = (held.get(key) for held in states)
         both = f"{key}{encode(ours)}{encode(theirs)}".encode()
-        id = blake2b(both, digest_size=_ID_BYTES).hexdigest()
+        id = blake2b(both, digest_size=ID_BYTES).hexdigest()
         if key[0] == SLOT:
             subject, relation = views[1 if ours else 2].slot_names(key)
             sides = [held.get(key, ()) for held in facts]

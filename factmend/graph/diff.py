@@ -6,6 +6,7 @@ from itertools import chain, groupby
 
 from factmend.graph.differences import Diff, Difference, Redefinition, details
 from factmend.graph.facts import Fact
+from factmend.graph.passages import Passage
 from factmend.graph.records import SLOT, Entity, Label, Slot, State
 from factmend.graph.spool import Spool, pages
 from factmend.graph.store import PAGE
@@ -18,7 +19,7 @@ def diff(old: View, new: View) -> Diff:
     for page in distinct(written):
         found += slot_differences(old, new, [key for key in page if key[0] == SLOT])
         keys = [key for key in page if key[0] != SLOT]
-        was, now = old.read(keys), new.read(keys)
+        was, now = old.uncached().read(keys), new.uncached().read(keys)
         found.definitions += filter(None, (_redefinition(was.get(k), now.get(k)) for k in keys))
     return found
 
@@ -45,6 +46,8 @@ def distinct(keys: Iterable[Iterable[str]]) -> Iterator[list[str]]:
 def _redefinition(before: State | None, after: State | None) -> Redefinition | None:
     assert not isinstance(before, Slot)
     assert not isinstance(after, Slot)
+    if isinstance(before or after, Passage):
+        return None if before == after else Redefinition(before, after)
     was, now = details(before), details(after)
     # An entity that has only a name shows in the facts that brought it.
     is_plain = isinstance(before or after, Entity | Label) and len(was) + len(now) == 1

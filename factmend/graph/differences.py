@@ -1,15 +1,20 @@
 """What users are shown of how two versions differ."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from factmend.graph.facts import Fact
+from factmend.graph.passages import Passage
 from factmend.graph.records import Check, Entity, Label, Relation
 
-Definition = Check | Entity | Label | Relation
+Definition = Check | Entity | Label | Passage | Relation
 # What a change does to a check itself.
 CheckState = Literal["kept", "added", "removed", "altered"]
+
+_EXCERPT = 100
+_LEAD = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +52,7 @@ class Difference:
 
 @dataclass(frozen=True, slots=True)
 class Redefinition:
-    """An entity, a relation or a check that differs. It is None where it does not exist."""
+    """An entity, a relation, a check or a passage that differs. None where it does not exist."""
 
     before: Definition | None
     after: Definition | None
@@ -56,8 +61,22 @@ class Redefinition:
     def kind(self) -> str:
         return type(self.after or self.before).__name__.lower()
 
+    @property
+    def name(self) -> str:
+        thing = self.after or self.before
+        return thing.title if isinstance(thing, Passage) else str(thing)
+
     def __str__(self) -> str:
         was, now = details(self.before), details(self.after)
+        if self.kind == "passage":
+            texts = excerpts(was.get("text", ""), now.get("text", ""))
+            if was == now:
+                return f"passage {self.name}: other sentences in {texts[0]}"
+            if was.get("text") != now.get("text"):
+                was, now = (
+                    found and found | {"text": text}
+                    for found, text in zip((was, now), texts, strict=True)
+                )
         if self.before and self.after:
             parts = [
                 f"{name} {was.get(name, '(nothing)')} → {now.get(name, '(nothing)')}"
@@ -67,7 +86,7 @@ class Redefinition:
         else:
             parts = ["added" if self.after else "removed"]
             parts += [f"{name} {text}" for name, text in (was | now).items() if name != "label"]
-        return f"{self.kind} {self.after or self.before}: {'; '.join(parts)}"
+        return f"{self.kind} {self.name}: {'; '.join(parts)}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +130,11 @@ class Diff(list[Difference]):
         self.answers: list[AnswerChange] | None = None
         self.checked = 0
 
+    @property
+    def passages(self) -> list[Redefinition]:
+        """Those of `definitions` that are passages, by title and place."""
+        return [changed for changed in self.definitions if changed.kind == "passage"]
+
 
 def details(definition: Definition | None) -> dict[str, str]:
     """What a user sees of it, without what is empty."""
@@ -118,6 +142,13 @@ def details(definition: Definition | None) -> dict[str, str]:
         return {}
     if isinstance(definition, Check):
         return {"expects": told(definition.expected)}
+    if isinstance(definition, Passage):
+        marks = "; ".join(
+            f"{tag} on sentence {at + 1}" + (f" ({reason})" if reason else "")
+            for at, tag, reason in definition.marks
+        )
+        found = {"text": definition.text, "source": definition.source, "marks": marks}
+        return {name: text for name, text in found.items() if text}
     found = {
         "label": definition.label,
         "aliases": ", ".join(definition.aliases),
@@ -131,6 +162,16 @@ def details(definition: Definition | None) -> dict[str, str]:
             "statement": definition.statement,
         }
     return {name: text for name, text in found.items() if text}
+
+
+def excerpts(one: str, other: str) -> tuple[str, str]:
+    """So much of two long texts as shows where they first differ."""
+    same = 0 if one == other else len(os.path.commonprefix([one, other]))
+    start = one.rfind(" ", 0, max(0, same - _LEAD)) + 1
+    start = start if same - start < 2 * _LEAD else same - _LEAD
+    end = start + _EXCERPT
+    first, second = ("…" * bool(start) + t[start:end] + "…" * (len(t) > end) for t in (one, other))
+    return first, second
 
 
 def told(values: Sequence[str], status: str = "answered") -> str:

@@ -1,16 +1,30 @@
 """A version, or what leads to it from another, as the plain rows that a batch takes."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
+from factmend.graph.corpus import PASSAGE_PAGE, read_passages
 from factmend.graph.diff import distinct
 from factmend.graph.facts import Fact
 from factmend.graph.names import derived_id, normalise, relation_words
-from factmend.graph.records import ENTITY, RELATION, SLOT, Entity, Named, Relation, State, key_of
+from factmend.graph.records import (
+    ENTITY,
+    PASSAGE,
+    RELATION,
+    SLOT,
+    Entity,
+    Named,
+    Relation,
+    State,
+    key_of,
+)
 from factmend.graph.rows import AnyRow, EntityRow, Name, Notice, Op, RelationRow, Row
+from factmend.graph.spool import pages
 from factmend.graph.view import View
 
 # Past so many, those described are forgotten, and one that recurs is described again.
 _REMEMBERED = 200_000
+_EXPORT_PASSAGES = "export them to a file of their own, with passages=True or --passages."
 
 Edit = tuple[Op | None, Fact]
 
@@ -21,6 +35,8 @@ def version_rows(view: View) -> Iterator[AnyRow]:
     What is known of an entity or a relation comes just before the first row that names it.
     """
     described = _Described()
+    if count := view.passage_count:
+        yield Notice(f"This version's passages ({count:,}) are left out: {_EXPORT_PASSAGES}")
     for keys in distinct(view.snapshot.keys(SLOT)):
         for facts in view.uncached().slots(keys).values():
             for fact in facts:
@@ -38,6 +54,10 @@ def diff_rows(old: View, new: View) -> Iterator[AnyRow]:
     They rest only on the old version's facts and not on their ranks, so they also fit an export.
     """
     described = _Described()
+    if old.passage_count or new.passage_count:
+        compared = pages(chain.from_iterable(_changed(old, new, PASSAGE)), PASSAGE_PAGE)
+        if any(read_passages(old, keys) != read_passages(new, keys) for keys in compared):
+            yield Notice(f"Passages differ too, which no edit can change: {_EXPORT_PASSAGES}")
     for keys in distinct(_changed(old, new, SLOT)):
         before, after = old.uncached(), new.uncached()
         was, now = before.slots(keys), after.slots(keys)

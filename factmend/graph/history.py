@@ -86,6 +86,7 @@ class History:
         return self._unwritten(proposal, head.snapshot), view
 
     def _unwritten(self, proposal: Proposal, head: Snapshot) -> Commit:
+        report = proposal.report
         return Commit(
             None,
             head.version,
@@ -94,9 +95,10 @@ class History:
             proposal.message,
             self.author,
             datetime.now(UTC),
-            proposal.report,
+            report,
             head.lanes,
             proposal.merged.id if proposal.merged else None,
+            passage_count=head.passage_count + report.passages_added - report.passages_removed,
         )
 
     def _check(self, head: Snapshot, expect: str | None) -> None:

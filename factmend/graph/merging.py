@@ -10,11 +10,15 @@ from typing import cast
 from factmend.graph.ancestry import common_ancestors
 from factmend.graph.commits import Commit, Report
 from factmend.graph.conflicts import Conflict, MergeConflict, Settlement, conflicts_in
+from factmend.graph.corpus import PASSAGE_PAGE
 from factmend.graph.diff import distinct
+from factmend.graph.passage_changes import count_passages
+from factmend.graph.passage_merging import PassageMerge
 from factmend.graph.records import (
     CHECK,
     EMPTY_SLOT,
     LABEL,
+    PASSAGE,
     SLOT,
     Change,
     Entity,
@@ -57,8 +61,12 @@ class Base:
         return states
 
     def differing(self, side: Snapshot) -> Iterator[list[str]]:
-        """Candidates for the keys that a side has changed."""
-        return chain.from_iterable(map(side.changed_since, self.snapshots))
+        """Candidates for the keys that a side has changed, but for passages, which merge apart."""
+        for page in chain.from_iterable(map(side.changed_since, self.snapshots)):
+            yield [key for key in page if key[0] != PASSAGE]
+
+    def uncached(self) -> "Base":
+        return Base(self._store, self._commits)
 
     def _base_of(self, at: int) -> "Base":
         """That of one ancestor and those before it."""
@@ -91,15 +99,21 @@ class Merge:
         self._twins = Twins(ours, theirs, base.differing(ours), self._definitions)
 
     def __iter__(self) -> Iterator[list[Change]]:
+        merge = PassageMerge(self._base, self._ours, self._theirs, self._settlement)
         with (
             closing(Spool(self._slot_changes())) as slots,
             closing(Spool(with_labels_used(self._other_changes(slots), self._ours))) as others,
+            closing(Spool(merge)) as passages,
         ):
             self._settlement.check_used()
+            self._conflicts |= merge.conflicts
             if conflicts := [conflict for _, conflict in sorted(self._conflicts.items())]:
                 raise MergeConflict(self._refusal(conflicts), conflicts)
             for spool in (others, slots):
                 yield from pages(map(Change._make, spool), PAGE)
+            for page in pages(map(Change._make, passages), PASSAGE_PAGE):
+                count_passages(self._report, page)
+                yield page
 
     def _combined(self, keys: list[str]) -> list[Change]:
         """For each key, ours and the result."""

@@ -10,12 +10,13 @@ from json.encoder import encode_basestring as _quoted
 from typing import NamedTuple
 
 from factmend.graph.names import relation_words, squeezed, unqualified
+from factmend.graph.passages import Mark, Passage
 from factmend.graph.rows import Op
 from factmend.graph.values import Kind, Literal
 
 CHECK, ENTITY, LABEL, PASSAGE, RELATION, SLOT = "c", "e", "l", "p", "r", "s"
 SEPARATOR = "\x1f"
-EDITED = "edited"
+EDITED, MARKED = "edited", "marked"
 # How the terms of names begin.
 NAMED = "n"
 # So much of a value tells its slots from nearly all others, and an index key must be short.
@@ -146,7 +147,7 @@ class Check:
         return self.question
 
 
-State = Check | Entity | Label | Relation | Slot
+State = Check | Entity | Label | Passage | Relation | Slot
 EMPTY_SLOT = Slot()
 
 
@@ -229,6 +230,8 @@ def _terms(key: str, state: State | None) -> set[str]:
             terms.update(map(id_term, state.other_ids))
     elif isinstance(state, Label):
         terms.add(label_term(state.label))
+    elif isinstance(state, Passage) and state.marks:
+        terms.add(MARKED)
     return terms
 
 
@@ -259,6 +262,8 @@ def encode(state: State | None) -> str:
         return f"[{_quoted(state.label)},[],[],{_text(state.named_by)}]"
     if isinstance(state, Check):
         return _dump((state.question, state.expected))
+    if isinstance(state, Passage):
+        return _dump((state.title, state.sentences, state.source, state.marks, state.commit))
     named = (state.label, state.aliases, state.other_ids, state.named_by)
     if isinstance(state, Relation):
         return _dump((*named, state.many, state.question, state.statement))
@@ -277,6 +282,9 @@ def decode(key: str, text: str) -> State | None:
         )
     if key[0] == CHECK:
         return Check(stored[0], tuple(stored[1]))
+    if key[0] == PASSAGE:
+        title, sentences, source, marks, commit = stored
+        return Passage(title, tuple(sentences), source, tuple(map(Mark._make, marks)), commit)
     label, aliases, other_ids, *rest = stored
     kind = Entity if key[0] == ENTITY else Label if key[0] == LABEL else Relation
     return kind(key[1:], label, tuple(aliases), tuple(other_ids), *rest)

@@ -6,10 +6,13 @@ from itertools import pairwise
 from typing import Any
 
 from factmend.graph.commits import Commit, Lanes, Tally
+from factmend.graph.passage_rows import passage_flaw
+from factmend.graph.passages import Passage
 from factmend.graph.records import (
     CHECK,
     ENTITY,
     LABEL,
+    PASSAGE,
     RELATION,
     SEPARATOR,
     SLOT,
@@ -33,7 +36,14 @@ UNREADABLE = (ArithmeticError, AttributeError, LookupError, RecursionError, Type
 COMMITS_IN_A_PAGE = 100
 
 _SHOWN_LENGTH = 80
-_KINDS = {CHECK: "check", ENTITY: "entity", LABEL: "label", RELATION: "relation", SLOT: "slot"}
+_KINDS = {
+    CHECK: "check",
+    ENTITY: "entity",
+    LABEL: "label",
+    PASSAGE: "passage",
+    RELATION: "relation",
+    SLOT: "slot",
+}
 _STORED_OPS = (Op.ADD, Op.RETRACT)
 
 Records = dict[str, State | None]
@@ -74,7 +84,11 @@ def commit_by_id(store: Store, id: str) -> Commit | None:
 def is_whole(commit: Commit) -> bool:
     """Whether the fields that a walk of the history leans on have their types."""
     texts = (commit.id, commit.parent, commit.merged or "", commit.name)
-    numbers = [commit.generation, *(number for pair in commit.lanes for number in pair)]
+    numbers = [
+        commit.generation,
+        commit.passage_count,
+        *(number for pair in commit.lanes for number in pair),
+    ]
     if commit.tally:
         numbers.append(commit.tally.records)
     return (
@@ -199,10 +213,12 @@ def shown_ref(name: object, lane: object) -> str:
 
 
 def _flaw(key: str, state: State | None) -> str | None:
-    if key[:1] not in _KINDS or (key[0] == SLOT and key.count(SEPARATOR) != 1):
+    if key[:1] not in _KINDS or (key[0] in (PASSAGE, SLOT) and key.count(SEPARATOR) != 1):
         return "is not a key that factmend writes"
     if isinstance(state, Slot):
         return _slot_flaw(state)
+    if isinstance(state, Passage):
+        return passage_flaw(state)
     texts: list[object] = []
     if isinstance(state, Check):
         texts += [state.question, *state.expected]

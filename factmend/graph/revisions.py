@@ -1,24 +1,28 @@
-"""The history of one slot."""
+"""The history of one slot, or of one title's passages."""
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import count, islice, pairwise
+from itertools import count, groupby, islice, pairwise
 from typing import TypeVar
 
 from factmend.graph.ancestry import stored_commit
 from factmend.graph.commits import Commit, Lanes
-from factmend.graph.differences import listed
+from factmend.graph.differences import Redefinition, listed
+from factmend.graph.documents import shelf
 from factmend.graph.facts import Fact
 from factmend.graph.names import normalise, relation_words
+from factmend.graph.passages import Passage
 from factmend.graph.records import (
     EMPTY_SLOT,
     ENTITY,
     RELATION,
+    SEPARATOR,
     Entity,
     Relation,
     Slot,
+    State,
     id_term,
     name_term,
     names_in,
@@ -29,7 +33,7 @@ from factmend.graph.store import NO_LIMIT, PAGE, Store
 from factmend.graph.view import View, best_named
 
 N = TypeVar("N", Entity, Relation)
-_Step = tuple[str, Commit, Slot, Slot]
+_Step = tuple[str, Commit, State | None, State | None]
 
 _FIRST_PAGE = 8
 
@@ -66,6 +70,29 @@ class Revision:
         return f"{self.subject} — {self.relation}: {listed(self.before)} → {listed(self.after)}"
 
 
+@dataclass(frozen=True, slots=True)
+class TextRevision:
+    """What one commit did to the passages of a title, in their order."""
+
+    commit: Commit
+    passages: tuple[Redefinition, ...]
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.passages))
+
+
+def text_revisions(view: View, title: str, limit: int | None) -> list[TextRevision]:
+    """Newest first, with those on merged branches, whatever the title's case or spacing."""
+    keys = [key for page in view.snapshot.keys(shelf(title) + SEPARATOR) for key in page]
+    by_commit = groupby(_steps(view.snapshot, keys), lambda step: step[1].id)
+    found = []
+    for _, group in islice(by_commit, NO_LIMIT if limit is None else min(limit, NO_LIMIT)):
+        steps = sorted(group, key=lambda step: step[0])
+        changed = (Redefinition(_passage(was), _passage(now)) for _, _, was, now in steps)
+        found.append(TextRevision(steps[0][1], tuple(changed)))
+    return found
+
+
 def revisions(
     view: View, subject: str | Entity, relation: str | Relation, limit: int | None
 ) -> list[Revision]:
@@ -88,9 +115,8 @@ def revisions(
     # What was unified into them had slots of its own.
     relation_ids = [id for named in relations for id in named.ids]
     slots = [slot_key(id, other) for e in subjects for id in e.ids for other in relation_ids]
-    steps = list(
-        islice(_steps(snapshot, slots), NO_LIMIT if limit is None else min(limit, NO_LIMIT))
-    )
+    taken = islice(_steps(snapshot, slots), NO_LIMIT if limit is None else min(limit, NO_LIMIT))
+    steps = [(key, commit, _slot(was), _slot(now)) for key, commit, was, now in taken]
     # One read serves all, as nearly every name is still there.
     view.read({name for key, _, *states in steps for s in states for name in names_in(key, s)})
     return [_revision(view, *step) for step in steps]
@@ -121,12 +147,12 @@ def _steps(snapshot: Snapshot, keys: list[str]) -> Iterator[_Step]:
 
 
 def _line(store: Store, lanes: Lanes, key: str) -> Iterator[_Step]:
-    """A slot's records in one version, in pages that grow and overlap by one."""
+    """A key's records in one version, in pages that grow and overlap by one."""
     size = _FIRST_PAGE
     while found := store.revisions(lanes, key, size):
-        slots = [state if isinstance(state, Slot) else EMPTY_SLOT for _, state in found]
+        states = [state for _, state in found]
         is_last = len(found) < size
-        pairs = pairwise([*slots, EMPTY_SLOT] if is_last else slots)
+        pairs = pairwise([*states, None] if is_last else states)
         for (commit, _), (after, before) in zip(found, pairs, strict=False):
             yield key, commit, before, after
         if is_last:
@@ -165,6 +191,14 @@ def _last(snapshot: Snapshot, key: str) -> Entity | Relation | None:
     """A removal is never followed by another, so one of the last two records has a state."""
     states = (state for _, state in snapshot.store.revisions(snapshot.lanes, key, 2))
     return next((state for state in states if isinstance(state, Entity | Relation)), None)
+
+
+def _slot(state: State | None) -> Slot:
+    return state if isinstance(state, Slot) else EMPTY_SLOT
+
+
+def _passage(state: State | None) -> Passage | None:
+    return state if isinstance(state, Passage) else None
 
 
 def _joined(texts: Iterable[str]) -> str:

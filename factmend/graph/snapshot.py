@@ -7,6 +7,7 @@ from factmend.graph.records import (
     ENTITY,
     RELATION,
     SEPARATOR,
+    SLOT,
     Relation,
     Slot,
     State,
@@ -31,6 +32,7 @@ class Snapshot:
         self.commit = commit
         self.version = commit.id if commit and commit.id else EMPTY
         self.lanes = commit.lanes if commit else ()
+        self.passage_count = commit.passage_count if commit else 0
         self._cache: dict[str, State | None] = {}
         # The slots under a term, and the limit that they were listed with.
         self._listed: dict[str, tuple[list[str], int]] = {}
@@ -105,7 +107,7 @@ class Snapshot:
         known = self._slots_of
         new: dict[str, list[str]] = {id: [] for id in subject_ids if id not in known}
         for page in pages(new if self.lanes else (), PAGE):
-            for key in self.store.slots_of(self.lanes, page):
+            for key in self.store.keys_under(self.lanes, [SLOT + id for id in page]):
                 new[key[1:].partition(SEPARATOR)[0]].append(key)
         known.update(new)
         return {id: known[id] for id in subject_ids}

@@ -149,11 +149,11 @@ class Store(Protocol):
     def revisions(self, lanes: Lanes, key: str, limit: int) -> list[tuple[Commit, State | None]]:
         """A key's records up to a version, newest first, each with the commit that wrote it."""
 
-    def slots_of(self, lanes: Lanes, subject_ids: Collection[str]) -> list[str]:
-        """The keys of some subjects' slots that exist in a version."""
+    def keys_under(self, lanes: Lanes, starts: Collection[str]) -> list[str]:
+        """A version's keys that begin so, up to U+001F: subjects' slots, or titles' passages."""
 
     def keys(self, prefix: str) -> Iterator[list[str]]:
-        """In pages, every key ever written of one kind, or every slot key of one subject."""
+        """In pages, every key ever written of one kind, or with one start and U+001F."""
 
     def changed(self, lane: int, after: int, last: int) -> Iterator[list[str]]:
         """In pages, the keys that some commits of a lane wrote, once for each commit."""

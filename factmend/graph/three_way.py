@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from factmend.graph.names import normalise
+from factmend.graph.passages import Passage
 from factmend.graph.records import EMPTY_SLOT, Check, Claim, Entity, Relation, Slot, State
 from factmend.graph.rows import Op
 
@@ -45,6 +46,8 @@ def combine(
         return _slot(old, mine, other, side, many)
     if isinstance(present, Check):
         return _check(ours, theirs, side)
+    if isinstance(present, Passage):
+        return Combined(ours, ("sentences",))
     # One side removed it, and the other changed it.
     if ours is None or theirs is None:
         return Combined(present)

@@ -9,10 +9,11 @@ from operator import itemgetter
 
 from factmend.graph.batch import Progress
 from factmend.graph.commits import Commit, Tally
-from factmend.graph.records import ENTITY, RELATION, Slot, encode, names_in
+from factmend.graph.records import ENTITY, PASSAGE, RELATION, Slot, encode, names_in
 from factmend.graph.refs import BACK
 from factmend.graph.replay import (
     UNREADABLE,
+    Records,
     commit_by_id,
     commit_records,
     counted,
@@ -116,8 +117,10 @@ class _Walk:
         commits = lane_commits(self._store, ref.lane, 0, own_commits(ref))
         for number, commit in enumerate(commits, 1):
             if commit:
+                if number == 1 and commit.lanes[1:]:
+                    before = commit_by_id(self._store, commit.parent)
                 self.note(self._link_faults(commit, before))
-                yield from self._commit(commit)
+                yield from self._commit(commit, before)
             else:
                 self._known = set()
                 what = f"Commit number {number} of the {shown_ref(ref.name, ref.lane)}"
@@ -127,7 +130,7 @@ class _Walk:
     def _link_faults(self, commit: Commit, parent: Commit | None) -> Iterator[str]:
         (_, number), *below = commit.lanes
         if number == 1 and below:
-            if not (parent := commit_by_id(self._store, commit.parent)):
+            if not parent:
                 yield f"The parent of commit {commit.id}, {commit.parent}, is missing."
                 return
         elif number > 1 and not parent:
@@ -135,12 +138,14 @@ class _Walk:
         merged = commit_by_id(self._store, commit.merged) if commit.merged else None
         yield from link_faults(commit, parent, merged)
 
-    def _commit(self, commit: Commit) -> Iterator[Item]:
+    def _commit(self, commit: Commit, parent: Commit | None) -> Iterator[Item]:
         tally, flawed = Tally(), 0
+        passages = parent.passage_count if parent else 0
         for records, faults in commit_records(self._store, commit):
             self.note(faults)
             flawed += len(faults)
             tally.add((key, encode(state)) for key, state in records.items())
+            passages += self._passages_gained(records, parent)
             if len(self._known) > NAMES_IN_MEMORY:
                 self._known = set()
             for key, state in records.items():
@@ -159,6 +164,17 @@ class _Walk:
         self.result.commits += 1
         if not flawed:
             self.note(tally_faults(commit, tally))
+        # Where anything else is wrong, this would only repeat it.
+        if self.result and passages != commit.passage_count:
+            counts = f"{counted(commit.passage_count, 'passage')}, but has {passages:,}"
+            self.note([f"Commit {commit.id} says that its version has {counts}."])
+
+    def _passages_gained(self, records: Records, parent: Commit | None) -> int:
+        keys = [key for key in records if key[0] == PASSAGE]
+        had = 0
+        if keys and parent and parent.passage_count:
+            had = sum(map(len, readable(self._store, parent.lanes, keys)))
+        return sum(records[key] is not None for key in keys) - had
 
     def _removal_faults(self, uses: Spool) -> Iterator[str]:
         """Only a slot that once named something can still use it after its removal."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import TypeVar
 
 from factmend.graph.facts import Fact, Origin, fact_of
@@ -10,6 +11,7 @@ from factmend.graph.names import fold, normalise, relation_words, unqualified
 from factmend.graph.records import (
     EDITED,
     ENTITY,
+    PASSAGE,
     RELATION,
     SEPARATOR,
     SLOT,
@@ -42,6 +44,16 @@ class View:
     @property
     def version(self) -> str:
         return self.snapshot.version
+
+    @cached_property
+    def overlaid_passages(self) -> dict[str, State | None]:
+        return {key: state for key, state in self.overlay.items() if key[0] == PASSAGE}
+
+    @cached_property
+    def passage_count(self) -> int:
+        count, overlaid = self.snapshot.passage_count, self.overlaid_passages
+        hidden = len(self.uncached().snapshot.read(overlaid)) if count and overlaid else 0
+        return count - hidden + sum(state is not None for state in overlaid.values())
 
     def uncached(self) -> "View":
         """The same view, for one page of a large batch: what it reads is not kept afterwards."""

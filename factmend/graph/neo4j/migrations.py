@@ -35,6 +35,8 @@ MIGRATIONS: list[tuple[str, ...]] = [
         "FOR ()-[f:FACTMEND_FACT]-() ON (f.slot, f.until)",
     ),
     (_unique("FactmendGraph", "address"),),
+    # Passages are records of a new kind, which an older factmend would misread.
+    (),
 ]
 
 

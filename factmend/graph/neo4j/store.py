@@ -27,7 +27,8 @@ class Neo4jStore:
         self._addresses = Addresses(graph)
         self._refs = Refs(self._server, self._addresses)
         try:
-            if 0 < stored_version(self._server) < len(MIGRATIONS):
+            # A migration with no statement changes nothing that is read, so it waits for a write.
+            if (version := stored_version(self._server)) and any(MIGRATIONS[version:]):
                 migrate(self._server)
         except BaseException:
             self._server.close()
@@ -133,8 +134,8 @@ class Neo4jStore:
             rows += self._server.read(queries.REVISIONS, first=first, last=last, limit=rest)
         return [(Commit.decode(body), decode(key, state)) for body, state in rows]
 
-    def slots_of(self, lanes: Lanes, subject_ids: Collection[str]) -> list[str]:
-        ranges = [self._range(SLOT + id) for id in subject_ids]
+    def keys_under(self, lanes: Lanes, starts: Collection[str]) -> list[str]:
+        ranges = list(map(self._range, starts))
         rows, limits, bounds = [], _leaps(), lane_bounds(lanes)
         while ranges:
             ((found, ranges),) = self._server.read(

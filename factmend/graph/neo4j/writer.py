@@ -2,10 +2,12 @@
 records are written above the head, where no reader looks, and a last statement moves the head."""
 
 import threading
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
+from itertools import accumulate
 
 from factmend.graph.commits import Commit, Lanes, Tally
 from factmend.graph.neo4j.addresses import END, Addresses, position
@@ -17,6 +19,8 @@ from factmend.graph.records import Change, State, decode, encode
 from factmend.graph.store import MAIN_LANE, StoreError, next_lanes
 
 CHUNK = 2000
+# A transaction is held in the server's memory, so one of long records has fewer.
+CHUNK_CHARACTERS = 8 << 20
 
 _PUT_COMMIT = "CREATE (c:FactmendCommit) SET c = $commit, c.staged = true"
 _COMMIT = "MATCH (c:FactmendCommit {address: $commit}) "
@@ -83,7 +87,7 @@ class Neo4jWriter:
         encoded = [(change, encode(change.after)) for change in changes]
         self.tally.add((change.key, state) for change, state in encoded)
         self._pending += encoded
-        while len(self._pending) >= CHUNK:
+        while len(self._pending) >= CHUNK or self._is_heavy():
             statements = self._next_chunk()
             self._await_chunk()
             self._sending = _in_background(partial(self._stage, statements))
@@ -135,8 +139,13 @@ class Neo4jWriter:
             self.clear_staged()
             self._lease.release()
 
+    def _is_heavy(self) -> bool:
+        return sum(len(state) for _, state in self._pending) > CHUNK_CHARACTERS
+
     def _next_chunk(self) -> list[Statement]:
-        chunk, self._pending = self._pending[:CHUNK], self._pending[CHUNK:]
+        sizes = list(accumulate(len(state) for _, state in self._pending[:CHUNK]))
+        count = max(1, bisect_right(sizes, CHUNK_CHARACTERS))
+        chunk, self._pending = self._pending[:count], self._pending[count:]
         statements = list(record_statements(self._addresses, *self.lanes[0], chunk))
         if self._picture:
             statements += self._picture.draw([change for change, _ in chunk])

@@ -45,7 +45,8 @@ class Database:
         if not self._is_current and self._has_file():
             with self.connection() as db:
                 version = stored_version(db, self._place)
-            if 0 < version < len(MIGRATIONS):
+            # A migration with no statement changes nothing that is read, so it waits for a write.
+            if version and any(MIGRATIONS[version:]):
                 with self.transaction() as db:
                     db.execute("COMMIT")
             self._is_current = version > 0

@@ -33,6 +33,8 @@ MIGRATIONS: list[tuple[str, ...]] = [
         "INSERT INTO refs SELECT graph, name, lane, head FROM branches",
         "DROP TABLE branches",
     ),
+    # Passages are records of a new kind, which an older factmend would misread.
+    (),
 ]
 
 

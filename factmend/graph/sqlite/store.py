@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from factmend.graph.commits import Commit, Lanes
-from factmend.graph.records import RELATION, SLOT, Slot, State, decode, slot_key, slot_parts
+from factmend.graph.records import RELATION, Slot, State, decode, slot_key, slot_parts
 from factmend.graph.sqlite.database import Database
 from factmend.graph.sqlite.inspection import database_id, faults
 from factmend.graph.sqlite.writer import SqliteWriter, graph_id
@@ -172,11 +172,10 @@ class SqliteStore:
             rows += self._query(REVISIONS, key=key, lane=lane, last=last, limit=limit - len(rows))
         return [(Commit.decode(body), decode(key, state)) for body, state in rows]
 
-    def slots_of(self, lanes: Lanes, subject_ids: Collection[str]) -> list[str]:
+    def keys_under(self, lanes: Lanes, starts: Collection[str]) -> list[str]:
         exists: dict[str, bool] = {}
-        starts = _array([SLOT + id for id in subject_ids])
         for lane, last in reversed(lanes):
-            rows = self._query(SLOTS_OF, lane=lane, last=last, starts=starts)
+            rows = self._query(SLOTS_OF, lane=lane, last=last, starts=_array(starts))
             exists.update(row for row in rows if row[1] is not None)
         return [key for key, is_there in exists.items() if is_there]
 
