@@ -1,8 +1,8 @@
 """What users are shown of how two versions differ."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Literal
 
 from factmend.graph.facts import Fact
@@ -166,7 +166,8 @@ def details(definition: Definition | None) -> dict[str, str]:
 
 def excerpts(one: str, other: str) -> tuple[str, str]:
     """So much of two long texts as shows where they first differ."""
-    same = 0 if one == other else len(os.path.commonprefix([one, other]))
+    differing = (at for at, (a, b) in enumerate(zip_longest(one, other)) if a != b)
+    same = next(differing, 0)
     start = one.rfind(" ", 0, max(0, same - _LEAD)) + 1
     start = start if same - start < 2 * _LEAD else same - _LEAD
     end = start + _EXCERPT

@@ -173,7 +173,8 @@ class _Walk:
         keys = [key for key in records if key[0] == PASSAGE]
         had = 0
         if keys and parent and parent.passage_count:
-            had = sum(map(len, readable(self._store, parent.lanes, keys)))
+            states, unreadable = readable(self._store, parent.lanes, keys)
+            had = len(states) + len(unreadable)
         return sum(records[key] is not None for key in keys) - had
 
     def _removal_faults(self, uses: Spool) -> Iterator[str]:
