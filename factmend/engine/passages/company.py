@@ -1,8 +1,9 @@
 """Whether passages complete one another, and are read together, or are rivals, and read apart."""
 
+import re
 from collections.abc import Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Name, words_ofdTuple
 
 from factmend.engine.passages.topics import (
     is_titled,
@@ -13,7 +14,7 @@ from factmend.engine.passages.topics import (
     topics,
 )
 from factmend.graph.passages import Passage
-from factmend.retrieval.passages.naming import Name
+from factmend.retrieval.passages.naming import Name, words_of
 from factmend.retrieval.passages.queries import Hit
 
 # Each costs a pass of the reader.
@@ -22,6 +23,8 @@ MOST_CHAINS = 3
 # The reranker's logits: a passage so far behind the best, and so low, is about something else.
 MAX_BEHIND = 6.0
 UNRELATED = -4.0
+
+_COMPARING = re.compile(r"^(?:are|were|do|did)\b|\b(?:both|same|or|in common)\b", re.I)
 
 Pair = tuple[Passage, Passage]
 
@@ -42,7 +45,9 @@ def company(question: str, hits: Sequence[Hit]) -> Company:
         return Company()
     passages = [hit.passage for hit in hits]
     if chains := _chains(question, passages):
-        return Company(chains)
+        start, rest = chains[0][0], [p for p in passages if not any(p in one for one in chains)]
+        spare = next(((start, p) for p in rest if _goes_on(question, start, p)), None)
+        return Company(chains, (), spare)
     first, *rest = passages
     spare = next(((first, other) for other in rest if _share_a_name(question, first, other)), None)
     return Company((), _rivals(question, hits), spare)
@@ -117,22 +122,35 @@ def _chains(question: str, passages: list[Passage]) -> tuple[Pair, ...]:
 def _best_chain(question: str, passages: list[Passage]) -> Pair | None:
     """In the order in which the question passes through them."""
     asked, names = terms(question), name_terms(question)
-    pairs = ((one, other) for at, other in enumerate(passages) for one in passages[:at])
+    pairs = [(one, other) for at, other in enumerate(passages) for one in passages[:at]]
+    # "Are Ann and Bo ..." is about those two, however well others match its words.
+    if _COMPARING.search(question):
+        pairs.sort(key=lambda pair: not _are_side_by_side(question, *pair))
     if not (pair := next((pair for pair in pairs if completes(question, *pair)), None)):
         return None
-    # A passage with all the question's words needs no other, and may have rivals.
-    if any(asked <= terms_of(passage) for passage in pair):
-        return None
     one, other = pair
+    is_named = {passage: bool(mention(topics(passage), question)) for passage in pair}
+    # A passage with all the question's words needs no other, and may have rivals.
+    if any(asked <= terms_of(passage) for passage in pair) and not all(is_named.values()):
+        return None
     covered = names & (terms_of(one) | terms_of(other))
     better = (p for p in passages[: passages.index(other)] if p != one)
     if any(covered <= terms_of(p) and not (_is_twin(p, one) or _is_twin(p, other)) for p in better):
         return None
+    is_turned = (is_named[other], _leads(other, one)) > (is_named[one], _leads(one, other))
+    return (other, one) if is_turned else pair
 
-    def is_start(passage: Passage, end: Passage) -> tuple[bool, bool]:
-        return bool(mention(topics(passage), question)), _leads(passage, end)
 
-    return (other, one) if is_start(other, one) > is_start(one, other) else pair
+def _are_side_by_side(question: str, one: Passage, other: Passage) -> bool:
+    places = sorted((mention(topics(p), question) for p in (one, other)), key=lambda at: at.start)
+    between = words_of(question).plain[places[0].stop : places[1].start]
+    return all(places) and between in (("and",), ("or",), ("and", "the"), ("or", "the"))
+
+
+def _goes_on(question: str, start: Passage, other: Passage) -> bool:
+    """A mere name in common is too little for a second try, as another thing would answer."""
+    is_reached = _leads(start, other) or bool(mention(_topics(other, start), question))
+    return is_reached and completes(question, start, other)
 
 
 def _leads(one: Passage, other: Passage) -> bool:

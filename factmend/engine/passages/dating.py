@@ -19,6 +19,7 @@ _BEGINS = (
     "founded|formed|established|released|published|opened|built|created|started|began|launched"
     "|premiered|debuted|aired|made|produced|written|completed|constructed|incorporated|introduced"
     "|developed|invented|came out|came|occurred|happened|took place|fought|held|since"
+    "|forming|formation|founding|release"
 )
 _BEGINNING = re.compile(rf"\b(?:{_BEGINS})\b", re.I)
 _BORN = re.compile(r"\b(?:born|birth)\b", re.I)
@@ -65,7 +66,8 @@ def _event(question: str, passage: Passage) -> _Dated | None:
         return died
     verb = _BEGINNING.search(question)
     if _BORN.search(question) or not verb or verb[0].lower() == "came":
-        return born or (None if _BORN.search(question) else _beginning(passage, _BEGINNING))
+        is_birth = _BORN.search(question) and not verb
+        return born or (None if is_birth else _beginning(passage, _BEGINNING))
     # When a person started or published is not the date that their passage opens with.
     return None if born else _beginning(passage, re.compile(rf"\b{verb[0]}\b", re.I))
 

@@ -26,6 +26,11 @@ _YES_OR_NO = re.compile(rf"{_AUXILIARY} (?P<before>[^\0]*?){_TWO}(?P<after>[^\0]
 _SAME = re.compile(r"(?P<how>.*?) ?\b(?:the )?(?P<test>same|different) (?P<what>[\w ]+)", re.I)
 _SAME_AS = re.compile(rf"{_NAME}(?P<how>[^\0]* the same [\w ]+) as (?:the )?{_NAME}")
 _EACH = re.compile(r"\b(?:both(?: of)?|either)\b,? ?", re.I)
+_LINKS = "a|an|the|of|in|on|from|for|by|at|to|with|as|who|that|which|and|or"
+_PLURAL = re.compile(
+    rf" (?P<before>(?:(?!(?:{_LINKS}) )[\w-]+ )*?)(?P<noun>[a-z]{{2,}}[^\Wsui]s)"
+    rf"(?= (?:{_LINKS}|\w+ed)\b|$)"
+)
 _CHOICE = re.compile(rf"{_NAME}[^\0]*\bor\b[^\0]*{_NAME}|^(?:between|of|out of|among)\b", re.I)
 _AMOUNT = re.compile(
     r"\b(?P<verb>has|had|have|contains?) (?:the )?(?P<test>more|most|fewer|fewest|less) "
@@ -101,12 +106,24 @@ def split(sides: Sides) -> Split | None:
     if not _EACH.search(sides.masked) or re.search(r"\b(?:same|each other|together)\b", after):
         return None
     settles = "no" if parts["joint"].lower() == "and" else "yes"
+    if verb in ("Is", "Was") and not after.startswith(","):
+        after = _singular(after)
     return _each(sides, f"{verb} {before}{_NAME}{after}?", lambda a, b: _both(a, b, settles))
 
 
 def _each(sides: Sides, asking: str, join: Callable[[str, str], str | None]) -> Split:
     pairs = zip(sides.names, sides.passages, strict=True)
     return Split(tuple(Asked(asking.replace(_NAME, name), (p,)) for name, p in pairs), join)
+
+
+def _singular(words: str) -> str:
+    """Each of two "animated films from Japan" is "an animated film from Japan"."""
+    if not (found := _PLURAL.match(words)):
+        return words
+    noun = re.sub(r"(?<=..[^aeiou])(?<!mov)(?<!ser)(?<!spec)ies$", "y", found["noun"])
+    noun = re.sub(r"(?<=ss|ch|sh)es$|(?<!serie)(?<!specie)s$", "", noun)
+    phrase = found["before"] + noun
+    return f" {'an' if phrase[0].lower() in 'aeio' else 'a'} {phrase}{words[found.end() :]}"
 
 
 def _both(one: str, other: str, settles: str) -> str | None:
