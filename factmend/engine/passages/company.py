@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import islice
-from typing import Name, words_ofdTuple
+from typing import NamedTuple
 
 from factmend.engine.passages.topics import (
     is_titled,
