@@ -46,7 +46,8 @@ def test_the_package_exports_only_its_interface():
         *("add_checks", "alias", "apply", "ask", "ask_many", "at", "branch", "branches", "check"),
         *("checks", "close", "conflicts", "copy"),
         *("delete_branch", "delete_tag", "diff", "edit", "export"),
-        *("facts", "get", "head", "history", "load", "log", "merge", "relation", "remove_checks"),
+        *("facts", "get", "head", "history", "load", "log", "merge", "passages"),
+        *("relation", "remove_checks"),
         *("rename", "revert", "tag", "tags", "train", "train_detector", "unify", "verify"),
     ]
 
