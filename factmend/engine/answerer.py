@@ -9,7 +9,7 @@ from factmend.engine.llm.cache import CachedDriver
 from factmend.engine.llm.driver import Driver
 from factmend.engine.llm.registry import driver_loader
 from factmend.engine.methods import Method, MethodOptions, method_loader, refuse_passages
-from factmend.engine.passages.readers import reader_loader
+from factmend.engine.passages.readers import LLM, reader_loader
 from factmend.engine.passages.reading import Reader
 from factmend.engine.plan import Item
 from factmend.errors import FactmendError
@@ -33,10 +33,9 @@ class Answerer:
         self._named, self._options = method, options or MethodOptions()
         self._load_method = method_loader(method, self._options)
         self._load_reader = reader_loader(self._options.reader)
-        if self._options.reader == "llm" and llm is None:
-            raise FactmendError(
-                "The reader 'llm' needs a language model: give one as llm= or --llm."
-            )
+        if llm is None:
+            # It loads nothing, but refuses at once a reader that needs an LLM.
+            self._load_reader(None)
         self._prepared_for: str | View | None = None
         self._lock = threading.RLock()
 
@@ -46,7 +45,7 @@ class Answerer:
 
     @cached_property
     def reader(self) -> Reader:
-        return self._load_reader(self.llm if self._options.reader == "llm" else None)
+        return self._load_reader(self.llm if self._options.reader == LLM else None)
 
     @cached_property
     def _method(self) -> Method:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from factmend.engine.answer import Answer, Status
-from factmend.engine.magnitudes import Holds, Magnitude, compare, magnitude
+from factmend.engine.magnitudes import Holds, Magnitude, compare, magnitude_in_text
 from factmend.engine.passages.agreement import agree, members
 from factmend.engine.plan import Ask, Item, Plan
 from factmend.engine.trail import Fork, Place, Trail
@@ -104,7 +104,7 @@ def _count(trail: Trail, places: list[Place]) -> str:
         return places[0].name
     if len(places) == 1 and trail.hops[-1].origin is Origin.PASSAGE:
         name = places[0].name
-        return name if magnitude(name) else str(len(members(name)))
+        return name if magnitude_in_text(name) else str(len(members(name)))
     return str(len({(place.entities or (), place.name) for place in places}))
 
 
@@ -121,10 +121,14 @@ def _meet(trails: list[Trail], one: list[Place], other: list[Place]) -> bool | N
         return True
     precision = 1 if any("year" in t.path.steps[-1].words for t in trails if t.path.steps) else None
     given = [t.path.start for t in trails if not t.path.steps]
-    if given and (date := magnitude(given[0])) and date.holds is Holds.DATES:
+    if given and (date := magnitude_in_text(given[0])) and date.holds is Holds.DATES:
         precision = len(date.parts)
     these, those = (
-        {m._replace(parts=m.parts[:precision]) for place in side if (m := magnitude(place.name))}
+        {
+            m._replace(parts=m.parts[:precision])
+            for place in side
+            if (m := magnitude_in_text(place.name))
+        }
         for side in (one, other)
     )
     if these & those:
@@ -144,7 +148,7 @@ def _winners(plan: Plan, trails: list[Trail], ends: list[list[Place]]) -> list[s
     """Both, on a tie. Neither, if the values cannot be put in order."""
     best: list[tuple[Magnitude, Place]] = []
     for places in ends:
-        measured = [(found, place) for place in places if (found := magnitude(place.name))]
+        measured = [(found, place) for place in places if (found := magnitude_in_text(place.name))]
         if not measured:
             return []
         best.append((min if plan.lower_wins else max)(measured, key=lambda pair: pair[0].parts))

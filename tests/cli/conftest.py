@@ -28,7 +28,7 @@ class Result(NamedTuple):
 @pytest.fixture(autouse=True)
 def _no_settings_from_outside(monkeypatch):
     for name in (
-        *(f"FACTMEND_{n}" for n in ("DB", "LLM", "BRANCH", "PLANNER")),
+        *(f"FACTMEND_{n}" for n in ("DB", "LLM", "BRANCH", "PLANNER", "READER")),
         "FORCE_COLOR",
         "GITHUB_ACTIONS",
     ):

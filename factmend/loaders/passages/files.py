@@ -10,7 +10,7 @@ from factmend.graph.rows import PassageRow
 
 
 def file_passages(path: Path) -> list[Passage]:
-    rows = loaders.read(path, edits=False, options={})
+    rows = loaders.read(path, edits=False, options={"read_as": "passages"})
     found = [
         replace(row.passage, source=row.passage.source or Path(row.file).name)
         for row in rows

@@ -1,0 +1,182 @@
+"""Edits, base facts, passages and the model in one walk. The planner and the search are real."""
+
+import re
+
+import pytest
+
+import factmend
+from factmend import FactmendError, Origin, Reply, Status
+from factmend.engine.passages.reading import Finding
+from factmend.graph.passages import Citation
+
+TIDEWATER = ("Tidewater", "Tidewater is a 1998 novel written by Mara Voss. It won the Gull Prize.")
+MARA = ("Mara Voss", "Mara Voss is a novelist. She was born in Harbourg.")
+IDRIS = ("Idris Penhale", "Idris Penhale is a poet. He was born in Saltby.")
+RIVAL = ("Sea novels", "Tidewater was written by Idris Penhale.")
+PASSAGES = [TIDEWATER, MARA, IDRIS]
+MAYORS = [("Harbourg", "mayor", "Bo Reed"), ("Saltby", "mayor", "Ada Quill")]
+BIRTHPLACE = "Where was the author of Tidewater born?"
+MAYOR = "Who is the mayor of the birthplace of the author of Tidewater?"
+
+
+class Patterns:
+    """A reader that knows a few ways of putting things."""
+
+    ways = (
+        ("mayor", r"mayor is ([A-Z][\w ]+)"),
+        ("When|date", r"born on (\d[\w ]+)"),
+        ("born|birth", r"born in (?:the )?([A-Z][\w ]+)"),
+        ("author|wrote", r"written by ([A-Z][\w ]+)"),
+    )
+
+    def __init__(self):
+        self.asked = []
+
+    def read(self, asked):
+        self.asked += asked
+        return [self._find(*one) for one in asked]
+
+    def _find(self, question, passages):
+        pattern = next((way for cue, way in self.ways if re.search(cue, question)), None)
+        for passage in passages if pattern else ():
+            for at, sentence in enumerate(passage.sentences):
+                if found := re.search(pattern, sentence):
+                    return Finding(found[1], (Citation(passage, at),), 1.0)
+        return None
+
+
+class Remembers:
+    def generate(self, prompts):
+        return [Reply("Old Memory") for _ in prompts]
+
+
+@pytest.fixture(scope="module")
+def reader():
+    return Patterns()
+
+
+@pytest.fixture(scope="module")
+def connection(new_target, reader):
+    with factmend.connect(**new_target(), reader=reader) as kb:
+        kb.load(MAYORS)
+        yield kb
+
+
+@pytest.fixture
+def kb(connection, request):
+    """A branch, so that the planner is loaded once."""
+    return connection.branch(re.sub(r"\W", "-", request.node.name)[5:60])
+
+
+def trace(answer):
+    return [(str(hop.object), hop.origin) for hop in answer.hops]
+
+
+def test_hops_come_from_an_edit_then_a_passage_then_the_graph(kb):
+    kb.edit("Tidewater", "author", "Idris Penhale")
+    answer = kb.ask(MAYOR, passages=PASSAGES)
+    assert trace(answer) == [
+        ("Idris Penhale", Origin.EDIT),
+        ("Saltby", Origin.PASSAGE),
+        ("Ada Quill", Origin.GRAPH),
+    ]
+    assert [(c.title, c.sentence, c.text) for c in answer.citations] == [
+        ("Idris Penhale", 1, "He was born in Saltby.")
+    ]
+
+
+def test_an_edit_overrides_a_stored_passage_in_the_middle_of_a_chain(kb):
+    loaded = kb.load([{"title": title, "text": text} for title, text in PASSAGES], name="wiki")
+    assert kb.ask(MAYOR).text == "Bo Reed"
+    kb.edit("Mara Voss", "place of birth", "Saltby")
+    answer = kb.ask(MAYOR)
+    assert answer.text == "Ada Quill"
+    (old,) = answer.hops[1].overrides
+    assert (str(old.object), old.source, old.commit) == ("Harbourg", "Mara Voss in wiki", loaded.id)
+    assert old.citations[0].text == "She was born in Harbourg."
+    assert kb.at(loaded).ask(MAYOR).text == "Bo Reed"
+
+
+def test_an_edit_that_a_passage_agrees_with_overrides_nothing(kb):
+    kb.edit("Tidewater", "author", "Mara Voss")
+    assert [hop.overrides for hop in kb.ask("Who wrote Tidewater?", passages=PASSAGES).hops] == [()]
+
+
+def test_a_base_fact_outranks_a_passage(kb):
+    answer = kb.ask("Who is the mayor of Saltby?", passages=["Saltby's mayor is Cy Dunn."])
+    assert trace(answer) == [("Ada Quill", Origin.GRAPH)]
+
+
+def test_passages_do_not_fill_a_slot_that_edits_have_emptied(kb):
+    kb.edit("Tidewater", "author", "Mara Voss", op="retract")
+    for question in ("Who wrote Tidewater?", BIRTHPLACE):
+        answer = kb.ask(question, passages=PASSAGES)
+        assert (answer.status, answer.missing[0].is_emptied) == (Status.UNKNOWN, True)
+
+
+def test_each_branch_of_a_conflict_is_followed_to_its_end(kb):
+    answer = kb.ask(MAYOR, passages=[*PASSAGES, RIVAL])
+    assert answer.status is Status.CONFLICT
+    assert set(answer.text.split(" or ")) == {"Bo Reed (Tidewater)", "Ada Quill (Sea novels)"}
+    kb.edit("Tidewater", "author", "Mara Voss")
+    assert kb.ask(MAYOR, passages=[*PASSAGES, RIVAL]).values == ["Bo Reed"]
+
+
+def test_branches_that_end_in_two_spellings_of_one_answer_are_no_conflict(kb):
+    born = [(MARA[0], "She was born in the USA."), (IDRIS[0], "He was born in the United States.")]
+    answer = kb.ask(BIRTHPLACE, passages=[TIDEWATER, RIVAL, *born])
+    assert (answer.status, len(answer.values), len(answer.hops)) == (Status.ANSWERED, 1, 4)
+
+
+def test_a_passage_on_someone_else_does_not_fill_a_hop(kb):
+    kb.edit("Tidewater", "author", "Cy Dunn")
+    answer = kb.ask(BIRTHPLACE, passages=PASSAGES)
+    assert (answer.status, answer.missing[0].subject) == (Status.UNKNOWN, "Cy Dunn")
+
+
+def test_a_comparison_takes_one_side_from_an_edit_and_the_other_from_text(kb):
+    kb.edit("Mara Voss", "date of birth", "1970-01-02")
+    born = [(MARA[0], "She was born on 11 March 1952."), (IDRIS[0], "He was born on 4 May 1961.")]
+    answer = kb.ask("Who was born first, Mara Voss or Idris Penhale?", passages=born)
+    assert answer.values == ["Idris Penhale"]
+
+
+def test_an_edit_reaches_a_question_that_no_plan_holds(kb):
+    question = (
+        "A 1998 novel won the Gull Prize, and some say that it should not have: who wrote it?"
+    )
+    assert kb.ask(question, passages=[TIDEWATER]).text == "Mara Voss"
+    kb.edit("Tidewater", "author", "Idris Penhale")
+    answer = kb.ask(question, passages=[TIDEWATER])
+    assert trace(answer) == [("Idris Penhale", Origin.EDIT)]
+    assert answer.hops[0].overrides[0].citations[0].text.endswith("written by Mara Voss.")
+
+
+def test_the_model_is_asked_only_for_what_passages_lack(tmp_path):
+    with factmend.connect(tmp_path / "facts.db", llm=Remembers(), reader=Patterns()) as kb:
+        whole, gap = kb.ask_many([BIRTHPLACE] * 2, passages=[PASSAGES, [TIDEWATER]])
+    assert trace(whole) == [("Mara Voss", Origin.PASSAGE), ("Harbourg", Origin.PASSAGE)]
+    assert trace(gap) == [("Mara Voss", Origin.PASSAGE), ("Old Memory", Origin.MODEL)]
+
+
+def test_nothing_is_read_without_passages(kb, reader):
+    reader.asked.clear()
+    assert kb.ask(BIRTHPLACE).status is Status.UNKNOWN
+    assert reader.asked == []
+
+
+@pytest.mark.parametrize("passages", [[TIDEWATER, MARA], ["One.", "Two."], [PASSAGES], "text"])
+def test_a_batch_needs_a_list_of_passages_for_each_question(tmp_path, passages):
+    with pytest.raises(FactmendError, match="a list for each of the 2 questions"):
+        factmend.connect(tmp_path / "facts.db").ask_many([MAYOR, BIRTHPLACE], passages=passages)
+
+
+def test_a_published_method_refuses_passages(tmp_path):
+    kb = factmend.connect(tmp_path / "facts.db", llm=Remembers(), method="ice")
+    with pytest.raises(FactmendError, match="ice reads no passages"):
+        kb.ask(MAYOR, passages=PASSAGES)
+
+
+def test_the_llm_cannot_read_unless_there_is_one(tmp_path):
+    with pytest.raises(FactmendError, match="needs a language model"):
+        factmend.connect(tmp_path / "facts.db", reader="llm")
