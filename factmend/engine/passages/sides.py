@@ -86,6 +86,13 @@ def by_dates(sides: Sides) -> Finding | None:
     return Finding(sides.names[side], (citations[side], citations[1 - side]), 1.0)
 
 
+def chosen(sides: Sides, answer: str) -> str | None:
+    """The one name that the answer is a form of, if the question offers a choice."""
+    given = terms(answer)
+    names = [name for name in sides.names if given and given <= terms(name)]
+    return names[0] if len(names) == 1 and _CHOICE.search(sides.masked) else None
+
+
 def split(sides: Sides) -> Split | None:
     if _CHOICE.search(sides.masked) and (amount := _AMOUNT.search(sides.masked)):
         asking = f"How many {amount['what']} does {_NAME} have?"

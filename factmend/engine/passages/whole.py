@@ -1,18 +1,22 @@
 """A question with no usable plan, answered as a whole from the passages that bear on it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from factmend.engine.magnitudes import Holds, magnitude
 from factmend.engine.passages.agreement import agree
 from factmend.engine.passages.company import Company, Pair, company
 from factmend.engine.passages.reading import Asked, Finding, Reader, Verdict
-from factmend.engine.passages.sides import by_dates, sides_of, split
+from factmend.engine.passages.sides import by_dates, chosen, sides_of, split
 from factmend.engine.passages.sources import Sources, read_sources
 from factmend.engine.passages.support import supported
 from factmend.retrieval.passages.queries import Query
 from factmend.retrieval.passages.search import PassageSearch
 
 PASSAGES = 6
+
+_WHAT_YEAR = re.compile(r"\b(?:what|which) year\b", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -65,9 +69,19 @@ def _read_together(reader: Reader, chains: list[tuple[str, Pair]]) -> list[Findi
     ):
         found[at] = finding
     return [
-        finding and supported(question, finding, chain)
+        finding and supported(question, _as_asked(question, finding, chain), chain)
         for finding, (question, chain) in zip(found, chains, strict=True)
     ]
+
+
+def _as_asked(question: str, finding: Finding, chain: Pair) -> Finding:
+    """A year where one is asked for, and a choice in the question's own words."""
+    if _WHAT_YEAR.search(question) and (date := magnitude(finding.text)):
+        year = str(date.parts[0])
+        is_date = date.holds is Holds.DATES and not date.unit and year in finding.text
+        return finding._replace(text=year) if is_date else finding
+    sides = sides_of(question, chain)
+    return finding._replace(text=(sides and chosen(sides, finding.text)) or finding.text)
 
 
 def _read_sides(reader: Reader, chains: list[tuple[str, Pair]]) -> list[Finding | None]:

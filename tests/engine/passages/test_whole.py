@@ -109,6 +109,19 @@ def test_dates_are_compared_without_the_reader(ask):
     assert {("Ebb", 1), ("Wick", 0)} <= set(cited(finding))
 
 
+@pytest.mark.parametrize(
+    ("question", "pattern", "answer"),
+    [
+        ("In what year was the author of Tidewater born?", r"born on (.*) in", "1901"),
+        ("When was the author of Tidewater born?", r"born on (.*) in", "3 May 1901"),
+        ("Which is a person, Tidewater or Mara Voss?", r"(Voss) was", "Mara Voss"),
+    ],
+)
+def test_an_answer_has_the_form_that_is_asked_for(ask, question, pattern, answer):
+    passages = [NOVEL, ("Mara Voss", "Mara Voss was born on 3 May 1901 in Ebb.")]
+    assert ask(question, passages, PatternReader(pattern)).findings[0].text == answer
+
+
 def arranged(question, passages):
     return company(question, [Hit(passage, 0.0) for passage in held_passages(passages)])
 
