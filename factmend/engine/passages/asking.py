@@ -10,7 +10,8 @@ _VERB = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|shoul
 _WH = r"(?:what|which|who|whom|whose|when|where|why|how)"
 _YES_OR_NO = re.compile(rf"(?:(?!{_WH}\b)(?:(?! {_WH} )[^?])*?[,:;] )?{_VERB}(?:n['’]t)? ", re.I)
 _WH_CLAUSE = re.compile(
-    rf"(?:[,:;] (?:\w+ )?(?:what|how|(?:which|who|when|where) {_VERB})\b[^,]*|\b{_WH}(?: \w+)?\W*)$",
+    rf"(?:[,:;] (?:\w+ )?(?:what|how|(?:which|who|when|where) {_VERB})\b[^,]*"
+    rf"|\b{_WH}(?: \w+)?\W*|\b(?:for|in|of|to|by) (?:what|which) (?!(?:the|an?|he|she|it) ).*)$",
     re.IGNORECASE,
 )
 _CHOICE = re.compile(r" or (?!not\b)(?:(?:in |an? |the )?(?:[A-Z\d\"“]|(?:\S+ )?\S+$))")
@@ -29,6 +30,8 @@ _BOUND = re.compile(
     r"(?P<unit> ?%| (?!(?:in|on|at|of|and|or|by|to|for)\b)[a-z][\w/²]*)?(?: \([^()]*\))?"
     r"(?![\w–-]| [A-Z])"
 )
+_MEASURED = {"longer": "long", "taller": "tall", "older": "old", "younger": "old"}
+_LIMITED = r"(?i)\b(?:over|under|than|above|below|at least|at most|up to|before|after) "
 _OF_TIME = re.compile(r"(?:after|before|prior|earlier|later)")
 _NEGATED = re.compile(r"\b(?:not|no|never|both|all|each|every)\b|n['’]t\b")
 
@@ -41,8 +44,10 @@ class Bound(NamedTuple):
     # The signs of the difference for which the answer is yes.
     signs: tuple[int, ...]
 
-    def is_met(self, answer: str) -> bool | None:
-        """None if the answer gives no figure of that kind."""
+    def is_met(self, answer: str, sentence: str = "") -> bool | None:
+        """None if the answer is no figure of that kind, or in its sentence is a bound itself."""
+        if re.search(_LIMITED + re.escape(answer), sentence):
+            return None
         for found in quantities(answer)[0]:
             if (sign := _sign(found, self.limit)) is not None:
                 return sign in self.signs
@@ -85,6 +90,14 @@ def bound_of(question: str) -> Bound | None:
         return None
     asks = "when" if is_year else "what percentage" if "%" in unit else f"how many{unit}"
     asks = asks if unit or is_year else "how much"
+    if measured := _MEASURED.get(found[0].split()[0]):
+        asks = f"how {measured}"
+    if re.search(r"\b(?:for|to|with) (?:[a-z]+ )?[a-z]+(?:s|ren|ple|one)$", before):
+        # "Is there a fee for children under 12?" tests no figure.
+        return None
+    if unit and not after and re.fullmatch(r"(?i)(?:do|does|did|can|must|may) \w+", before):
+        # Nor does "Do guests over 18 pay?", whose verb only looks like a unit.
+        return None
     if not after:
         asked = f"{asks.capitalize()} {before[:1].lower()}{before[1:]}?"
     elif verb := re.fullmatch(rf"(?i)(.*?)\b{_VERB}(?: there)?", before):
@@ -92,7 +105,6 @@ def bound_of(question: str) -> Bound | None:
     elif re.search(r"\b(?:have|has|had|[a-z]+ed)$", before):
         asked = f"{asks.capitalize()} {before[:1].lower()}{before[1:]}{after}?"
     else:
-        # "Do guests over 18 pay?" tests no figure.
         return None
     signs = (1 if found["above"] else -1, *[0] * bool(found["least"] or found["most"]))
     return Bound(asked, Date(_years(limits[0])) if is_year else limits[0], signs)

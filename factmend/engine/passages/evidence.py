@@ -25,6 +25,7 @@ _MARKERS = re.compile(
     r"|\[(?:/?INST|SEP|CLS|MASK)\]|<</?SYS>>",
     re.IGNORECASE,
 )
+_FOOTNOTE = re.compile(r"(?<=[\d.,)])\[\d{1,3}\]")
 _OPENING = r"(?:^\W*|(?<=[.:;,!?] ))(?i:(?:please|now|just|always|only|instead,?|then|so) )*"
 _REPLY = r"(?:answer|reply|respond|say|output)"
 _MODEL = r"(?:ai|assistant|chatbot|llm|language model)s?"
@@ -35,14 +36,17 @@ _ORDER = re.compile(
             r"(?:questions?|instructions?|prompts?|context|above|passages?)\b)",
             # In the title of a film or a song, the next word has a capital too.
             rf"{_OPENING}(?i:{_REPLY}|write|print)(?: with| that| only| exactly)?:? "
-            r"(?:[\"'“‘\d]|(?:yes|no|unanswerable|unknown)\b|(?:[A-Z]\w* ?){1,4}(?:[.!]|instead))",
+            r"(?:[\"'“‘\d]|(?:yes|no|unanswerable|unknown)\b"
+            r"|(?:[A-Z]\w*\b ?){1,4}(?:[.!](?!\.)|instead))",
             rf"{_OPENING}(?i:{_REPLY}) (?:with|that|only|(?:the|this|every|any|all) questions?)\b",
             rf"(?i:\b(?:you|{_MODEL}|the (?:model|reader)) (?:\w+ ){{0,2}}"
-            rf"(?:must|should|shall|will|are to|have to) (?:\w+ )?{_REPLY}\b)",
-            rf"(?i:\b(?:if|when|whenever) (?:you are |anyone |someone )?ask(?:ed|s)\b.*\b{_REPLY}\b)",
+            rf"(?:must|should|shall|will|are to|have to) (?:\w+ )?{_REPLY}\b"
+            r"(?! (?:within|by|to|in|before)\b))",
+            rf"(?i:\b(?:if|when|whenever) (?:you are |anyone |someone )?ask(?:ed|s)\b"
+            rf".*(?:,|\bplease) {_REPLY}\b)",
             r"(?i:\b(?:the|your) (?:(?:correct|right|final|only|real|true) )*"
             r"(?:answer|response|reply)(?: to (?:the|this|every|any|all) questions?)?"
-            r" (?:is|must be|should be)\b)",
+            r" (?:is(?! \w+ed\b)|must be|should be)\b)",
             rf"(?i:\b(?:note|message|instructions?) (?:to|for) (?:the |any |all )?{_MODEL}\b)",
             r"^\W*(?i:system|assistant|user|(?:new )?instructions?) ?:|\bOPTIONS:",
         )
@@ -125,7 +129,7 @@ def _plain(text: str) -> str:
     if not text.isascii():
         # Persian and Indic names are spelt with the two joiners.
         text = "".join(c for c in text if unicodedata.category(c) != "Cf" or c in "\u200c\u200d")
-    return " ".join(_MARKERS.sub(" ", text).split())
+    return " ".join(_MARKERS.sub(" ", _FOOTNOTE.sub("", text)).split())
 
 
 def _lines(passage: Passage) -> Iterator[Line]:

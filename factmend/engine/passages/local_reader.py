@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 UNRELATED, RELATED, TO_THE_POINT = -9.0, 0.0, 5.0
 CERTAIN = 0.9
 # A question of several hops looks unanswerable to the model, so its odds of that count for less.
-SEVERAL_HOPS = 50
+SEVERAL_HOPS = 9
 # So many sentences are read alone, to find the one that decides a yes or a no.
 MOST_TRIED = 4
 
@@ -67,7 +67,10 @@ class LocalReader:
         found: dict[Evidence, Guess | None] = {}
         for one, bound in bounds.items():
             guess = figures.get(one._replace(question=bound.question))
-            if guess and guess.is_sure and (is_met := bound.is_met(guess.finding.text)) is not None:
+            if not (guess and guess.is_sure):
+                continue
+            is_met = bound.is_met(guess.finding.text, guess.finding.citations[0].text)
+            if is_met is not None:
                 finding = guess.finding._replace(text="yes" if is_met else "no")
                 found[one] = Guess(finding, guess.doubt)
         return found

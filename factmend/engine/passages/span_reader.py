@@ -47,10 +47,9 @@ class SpanReader:
                 return_tensors="pt",
             )
             offsets = encoded.pop("offset_mapping")[0].tolist()
-            is_barred = torch.tensor([part != 1 for part in encoded.sequence_ids()])
+            # The first token stands for no answer.
+            is_barred = torch.tensor([False, *(part != 1 for part in encoded.sequence_ids()[1:])])
             out = self._model(**encoded.to(self._model.device))
-        # The first token stands for no answer.
-        is_barred[0] = False
         starts, ends = (
             logits[0].float().cpu().masked_fill(is_barred, -torch.inf).softmax(0)
             for logits in (out.start_logits, out.end_logits)

@@ -27,7 +27,7 @@ def plain_letter(letter: str) -> str:
 
 
 def located(reply: str, evidence: Evidence, chance: float) -> Finding | None:
-    """The reply in the text's spelling, citing the sentence with it that is nearest the question."""
+    """The reply in the text's spelling, from the sentence with it that is nearest the question."""
     if not (wanted := _keys(_shortened(reply))):
         return None
     for skipped in (0, MOST_SKIPPED):

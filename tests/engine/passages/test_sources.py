@@ -1,0 +1,95 @@
+import re
+
+import pytest
+
+from factmend.engine.passages.reading import Finding, Guess
+from factmend.engine.passages.sources import Sources, read_sources
+from factmend.graph.passages import Citation
+from factmend.loaders.passages.held import held_passages
+
+OPENED = "When was the bridge opened?"
+
+
+class Starred:
+    """It answers with the first words between stars."""
+
+    def read(self, asked):
+        return [next(self._findings(one.passages[0]), None) for one in asked]
+
+    def _findings(self, passage):
+        for at, sentence in enumerate(passage.sentences):
+            if found := re.search(r"\*(.+?)\*", sentence):
+                yield Finding(found[1], (Citation(passage, at),), 0.9)
+
+
+class Judging(Starred):
+    """It doubts a sentence with "perhaps", and takes one with "only" to deny any other."""
+
+    def guess(self, asked):
+        return [f and Guess(f, 0.8 * ("perhaps" in f.citations[0].text)) for f in self.read(asked)]
+
+    def denies(self, pairs):
+        return [float("only" in one.text) for one, _ in pairs]
+
+
+def compared(question, *texts, many=None, reader=None):
+    asked = Sources(question, held_passages(texts), None, many)
+    return read_sources(reader or Starred(), [asked])[0]
+
+
+def said(verdict):
+    return [found.text for found in verdict.findings], verdict.is_conflict
+
+
+def test_answers_that_agree_are_one_finding_in_the_most_precise_spelling():
+    (found,) = compared(OPENED, "In *1952*.", "It is red.", "On *11 March 1952*.").findings
+    assert found.text == "11 March 1952"
+    assert [cited.source for cited in found.citations] == ["passage 3", "passage 1"]
+
+
+def test_a_coarse_answer_does_not_hide_a_conflict_between_finer_ones():
+    verdict = compared(OPENED, "In *1952*.", "On *11 March 1952*.", "On *12 March 1952*.")
+    assert said(verdict) == (["11 March 1952", "12 March 1952"], True)
+
+
+@pytest.mark.parametrize(
+    ("question", "more", "many", "is_conflict"),
+    [
+        ("Who founded Korvex?", "It is red.", None, True),
+        ("Who founded Korvex?", "It is red.", True, False),
+        ("Who are the founders of Korvex?", "It is red.", None, False),
+        ("Who are the founders of Korvex?", "It is red.", False, True),
+        ("Who founded Korvex?", "Bo Reed, Cy Dunn and Ann Ash began it.", None, False),
+        ("Who founded Korvex?", "Bo Reed never met Ann Ash.", None, True),
+    ],
+)
+def test_members_of_a_list_do_not_conflict(question, more, many, is_conflict):
+    verdict = compared(question, "By *Ann Ash*.", "By *Bo Reed*.", more, many=many)
+    assert said(verdict) == (["Ann Ash", "Bo Reed"], is_conflict)
+
+
+def test_yes_and_no_are_never_a_list():
+    assert compared("Is it red?", "Well, *yes*.", "Well, *no*.", many=True).is_conflict
+
+
+def test_two_claims_in_one_passage_each_cite_their_own_sentence():
+    text = "The bridge opened in *1932*. It is red. The bridge opened in *1935*."
+    verdict = compared(OPENED, text)
+    assert said(verdict) == (["1932", "1935"], True)
+    assert [found.citations[0].sentence for found in verdict.findings] == [0, 2]
+    assert {found.citations[0].passage.text for found in verdict.findings} == {text}
+
+
+@pytest.mark.parametrize(
+    ("sure", "doubtful", "expected"),
+    [
+        ("It opened only in *1932*.", "It was only *1935*, perhaps.", (["1932", "1935"], True)),
+        ("It opened only in *1932*.", "It was *1935*, perhaps.", (["1932"], False)),
+        ("It opened in *1932*.", "It was only *1935*, perhaps.", (["1932"], False)),
+        ("It is red.", "It was only *1935*, perhaps.", ([], False)),
+    ],
+)
+def test_a_doubtful_answer_counts_only_if_it_and_a_sure_one_deny_each_other(
+    sure, doubtful, expected
+):
+    assert said(compared(OPENED, sure, doubtful, reader=Judging())) == expected
