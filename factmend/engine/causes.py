@@ -43,6 +43,7 @@ class Causes:
         definitions = [found for answer in (was, now) for found in self._definitions_of(answer)]
         found: list[Through] = [slot for slot in slots if _has_new_values(slot)]
         found += [changed for changed in definitions if _bears_on(changed, said)]
+        found += self._passages_of(was, now)
         found = found or [*slots, *definitions] or self._named(asked) or self._named(said)
         return tuple(
             self._explained(one) if isinstance(one, Difference) else one
@@ -67,6 +68,10 @@ class Causes:
                     one := self._definitions.get((type(part), part.id))
                 ):
                     yield one
+
+    def _passages_of(self, *answers: Answer) -> Iterator[Redefinition]:
+        cited = {one.passage for answer in answers for one in answer.citations}
+        return (one for one in self._diff.passages if one.before in cited or one.after in cited)
 
     def _named(self, names: Iterable[str]) -> list[Through]:
         return [one for name in sorted(names) for one in self._by_name.get(name, ())]

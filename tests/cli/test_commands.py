@@ -147,7 +147,9 @@ def test_ask_prints_the_answer_and_marks_the_edited_hops(cli, ask):
 def test_ask_says_why_it_has_no_answer(ask):
     assert ask("Norland/anthem") == (0, "unknown\n    Norland — anthem → ?  [missing]\n", "")
     missing = ask("Norland/anthem", "--json").json["missing"]
-    assert missing == [{"subject": "Norland", "relation": "anthem", "backward": False}]
+    assert missing == [
+        {"subject": "Norland", "relation": "anthem", "backward": False, "is_emptied": False}
+    ]
     assert "was not understood" in ask("Hello").err
 
 

@@ -69,6 +69,8 @@ def test_no_call_costs_more_in_a_larger_graph_with_a_longer_history(kb, steps, m
         view = kb._view()
         return relations_of([(view, view.entities_named(["Norland"])["Norland"][0])])[0]
 
+    # How far the search for close names goes depends on a name's letters, so they are fixed.
+    heirs = iter(["Heir Oswin", "Heir Tamar"])
     calls = {
         "get": lambda kb: kb.get(*SLOT) and kb.get("Ann", "born in"),
         "get all": lambda kb: kb.get("Norland"),
@@ -78,7 +80,7 @@ def test_no_call_costs_more_in_a_larger_graph_with_a_longer_history(kb, steps, m
         "log": lambda kb: kb.log(limit=2),
         "diff": lambda kb: kb.diff("main~1"),
         "branch": lambda kb: kb.branch(f"at {kb.head}"),
-        "commit": lambda kb: kb.edit(*SLOT, f"Heir {kb.head}") and kb.get(*SLOT),
+        "commit": lambda kb: kb.edit(*SLOT, next(heirs)) and kb.get(*SLOT),
     }
 
     def grow(era, facts):

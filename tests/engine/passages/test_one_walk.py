@@ -97,6 +97,14 @@ def test_an_edit_overrides_a_stored_passage_in_the_middle_of_a_chain(kb):
     assert kb.at(loaded).ask(MAYOR).text == "Bo Reed"
 
 
+def test_a_check_names_the_passage_that_changed_its_answer(kb):
+    kb.load([{"title": title, "text": text} for title, text in PASSAGES], name="wiki")
+    kb.add_checks([(MAYOR, "Bo Reed")])
+    moved = [{"title": "Mara Voss", "text": "She was born in Saltby."}]
+    (change,) = kb.load(moved, name="wiki", dry_run=True, checks=True).diff.answers
+    assert [one.after.text for one in change.through] == ["She was born in Saltby."]
+
+
 def test_an_edit_that_a_passage_agrees_with_overrides_nothing(kb):
     kb.edit("Tidewater", "author", "Mara Voss")
     assert [hop.overrides for hop in kb.ask("Who wrote Tidewater?", passages=PASSAGES).hops] == [()]
