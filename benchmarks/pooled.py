@@ -141,7 +141,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     row("Search", *(f"Recall at {k}" for k in DEPTHS), *(f"All gold in {k}" for k in DEPTHS))
     row("Plain BM25", *recalls(examples, plain_bm25(corpus, questions)))
     row("factmend", *recalls(examples, state["found"][: len(examples)]))
-    size = sum(path.stat().st_size for path in folder.glob("*.npz")) / 2**20
+    size = sum(path.stat().st_size for path in folder.glob("passages*.zip")) / 2**20
     print(f"Index: {state['index']:.0f} s of CPU with the models' loading, a file of {size:.0f} MB")
     print(f"Search: {fmean(state['seconds']):.2f} s of CPU a question; peak {state['peak']:,} MB")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from factmend.graph.records import ENTITY, Entity, State
 from factmend.graph.snapshot import Snapshot
-from factmend.retrieval.index import NameIndex
+from factmend.retrieval.index import KIND, NameIndex
 from factmend.retrieval.index_file import IndexFile
 
 # Saving costs as much as the index is large, so it waits until that is in proportion to what
@@ -20,9 +20,9 @@ class GraphIndex:
     """The names of every version that it has been shown, from the cache file where possible."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._file = IndexFile(snapshot)
+        self._file = IndexFile(snapshot, KIND)
         self._unsaved_keys = 0
-        if saved := self._file.read():
+        if saved := self._file.read(NameIndex.load):
             self.names, commit = saved
             self._newest = Snapshot(snapshot.store, commit)
         else:

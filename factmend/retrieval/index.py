@@ -3,8 +3,9 @@
 import json
 import random
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from factmend.graph.spool import pages
 from factmend.retrieval.letters import ONE_SLIP, letter_vectors
 from factmend.retrieval.vectors import MOST_NEIGHBOURS, SAMPLES_PER_LIST, VectorSearch, lists_for
 
+KIND = "names1"
 PAGE = 10_000
 NEIGHBOURS = 16
 WIDENING = 8
@@ -48,21 +50,19 @@ class NameIndex:
         return len(self._names)
 
     @classmethod
-    def decode(cls, parts: Mapping[str, bytes]) -> "NameIndex":
+    def load(cls, archive: ZipFile) -> "NameIndex":
         index = cls()
-        index._names = json.loads(parts["names"])
-        index._uses = np.frombuffer(parts["words"], "<u8")
-        index._search = VectorSearch.decode(parts["vectors"])
+        index._names = json.loads(archive.read("names"))
+        index._uses = np.frombuffer(archive.read("words"), "<u8")
+        index._search = VectorSearch.decode(archive.read("vectors"))
         index._search.prefer_gpu()
         return index
 
-    def encode(self) -> dict[str, bytes]:
+    def save(self, archive: ZipFile) -> None:
         self._merge_uses()
-        return {
-            "names": json.dumps(self._names).encode(),
-            "words": self._uses.astype("<u8").tobytes(),
-            "vectors": self._search.encode(),
-        }
+        archive.writestr("names", json.dumps(self._names))
+        archive.writestr("words", self._uses.astype("<u8").tobytes())
+        archive.writestr("vectors", self._search.encode())
 
     def add(self, names: Iterable[str]) -> None:
         new = [name for name in dict.fromkeys(names) if name not in self._known]

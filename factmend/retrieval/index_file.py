@@ -1,4 +1,4 @@
-"""A name index as a cache file: a zip archive, whose checksums show any damage.
+"""An index as a cache file: a zip archive, whose checksums show any damage.
 
 A file is named after its graph's first commit, and says which commit it has reached. Commit ids
 are random, so a graph that was made again, or a copy that has diverged, lacks one or the other.
@@ -8,16 +8,21 @@ import os
 import sys
 import tempfile
 import zipfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Protocol, TypeVar
 
 from factmend.graph.commits import Commit
 from factmend.graph.snapshot import Snapshot
-from factmend.retrieval.index import NameIndex
 
-FORMAT = 1
+T = TypeVar("T")
 
 _COMMIT = "commit"
+
+
+class Saved(Protocol):
+    def save(self, archive: zipfile.ZipFile) -> None: ...
 
 
 def cache_folder() -> Path:
@@ -30,13 +35,14 @@ def cache_folder() -> Path:
 class IndexFile:
     """Neither reading nor writing fails: without the file, the index is built in memory."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, kind: str) -> None:
+        """`kind` says what the index is of, and in which format."""
         self._store = snapshot.store
         (first,) = snapshot.store.commits(snapshot.lanes[-1][0], 1)
-        self._prefix = f"names{FORMAT}-{first.id}-"
+        self._prefix = f"{kind}-{first.id}-"
         self._path: Path | None = None
 
-    def read(self) -> tuple[NameIndex, Commit] | None:
+    def read(self, load: Callable[[zipfile.ZipFile], T]) -> tuple[T, Commit] | None:
         paths: list[Path] = []
         with suppress(OSError, RuntimeError):
             paths = sorted(cache_folder().glob(f"{self._prefix}*.zip"))
@@ -44,23 +50,22 @@ class IndexFile:
             try:
                 with zipfile.ZipFile(path) as archive:
                     if commit := self._store.commit(archive.read(_COMMIT).decode()):
-                        parts = {name: archive.read(name) for name in archive.namelist()}
-                        index, self._path = NameIndex.decode(parts), path
+                        index, self._path = load(archive), path
                         return index, commit
             # What damage raises depends on the byte that it hit.
             except Exception:
                 self._path = path
         return None
 
-    def write(self, index: NameIndex, version: str) -> None:
+    def write(self, index: Saved, version: str) -> None:
         with suppress(OSError, RuntimeError):
             self._path = self._path or cache_folder() / f"{self._prefix}{version}.zip"
             self._path.parent.mkdir(parents=True, exist_ok=True)
             handle, draft = tempfile.mkstemp(".part", self._prefix, self._path.parent)
             try:
                 with os.fdopen(handle, "wb") as file, zipfile.ZipFile(file, "w") as archive:
-                    for name, data in {_COMMIT: version.encode(), **index.encode()}.items():
-                        archive.writestr(name, data)
+                    archive.writestr(_COMMIT, version)
+                    index.save(archive)
                 Path(draft).replace(self._path)
             finally:
                 Path(draft).unlink(missing_ok=True)

@@ -1,6 +1,6 @@
 """Names as vectors of their letters, in which one slip of the hand is always a short step.
 
-The vectors are cached, so a change here needs a new `FORMAT` in `index_file`.
+The vectors are cached, so a change here needs a new `KIND` in `index`.
 """
 
 import zlib

@@ -1,3 +1,6 @@
+from io import BytesIO
+from zipfile import ZipFile
+
 """The kinds of index. The GPU here is a stand-in, which tests only this project's side."""
 
 import json
@@ -40,7 +43,9 @@ def test_a_growing_index_changes_its_kind_and_keeps_its_names_when_saved():
         f"{kind} {n}" for kind, n in product(["Ward", "Invoice"], range(vectors.LARGEST_FLAT))
     )
     index.add(["Priya Nair"])
-    saved = NameIndex.decode(index.encode())
+    with ZipFile(BytesIO(), "w") as archive:
+        index.save(archive)
+        saved = NameIndex.load(archive)
     assert saved._search.lists > 0
     nearest = [names[0] for names in saved.near(["Mara Vos", "Priya Niar", "Invocie 2041"])]
     assert nearest == ["Mara Voss", "Priya Nair", "Invoice 2041"]

@@ -4,14 +4,20 @@ import hashlib
 import json
 from collections.abc import Mapping
 from typing import Any
+from zipfile import ZipFile
 
 import numpy as np
+from numpy.lib.format import read_array, write_array
 
 from factmend.graph.passages import Passage
 from factmend.retrieval.passages.meanings import VectorIndex
 from factmend.retrieval.passages.naming import Name, term, title_names, words_of
 from factmend.retrieval.passages.terms import TermIndex
 
+# Its number changes with the encoder, and with how a text is made into terms.
+KIND = "passages1"
+
+_ARRAY = ".npy"
 _DIGEST_SIZE = 16
 
 
@@ -40,13 +46,21 @@ class PassageIndex:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def arrays(self) -> dict[str, Any]:
-        return {
+    @classmethod
+    def load(cls, archive: ZipFile) -> "PassageIndex":
+        names = [name for name in archive.namelist() if name.endswith(_ARRAY)]
+        return cls({n.removesuffix(_ARRAY): read_array(archive.open(n)) for n in names})
+
+    def save(self, archive: ZipFile) -> None:
+        arrays = {
             "keys": np.frombuffer(json.dumps(self.keys).encode(), np.uint8),
             "digests": np.frombuffer(b"".join(self.digests), np.uint8),
             **self.terms.arrays(),
             **self.vectors.arrays(),
         }
+        for name, array in arrays.items():
+            with archive.open(name + _ARRAY, "w", force_zip64=True) as file:
+                write_array(file, np.asarray(array), allow_pickle=False)
 
     def add(self, passages: Mapping[str, Passage]) -> None:
         """By their words. Nothing is embedded."""

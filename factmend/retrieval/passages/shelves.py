@@ -14,10 +14,10 @@ from factmend.graph.snapshot import Snapshot
 from factmend.graph.spool import pages
 from factmend.graph.view import View
 from factmend.retrieval.encoder import Vectors
+from factmend.retrieval.index_file import IndexFile
 from factmend.retrieval.passages import meanings
 from factmend.retrieval.passages.excerpts import whole
-from factmend.retrieval.passages.index import PassageIndex, digest_of
-from factmend.retrieval.passages.index_file import PassageFile
+from factmend.retrieval.passages.index import KIND, PassageIndex, digest_of
 
 INDEXED_AT_ONCE = 5_000
 EMBEDDED_AT_ONCE = 128
@@ -67,10 +67,10 @@ class CorpusShelf:
     """The passages of every version that it has been shown, from the cache file where possible."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._file = PassageFile(snapshot)
+        self._file = IndexFile(snapshot, KIND)
         # In units of what it costs to save one passage.
         self._unsaved = 0
-        if saved := self._file.read(snapshot):
+        if saved := self._file.read(PassageIndex.load):
             self.index, self._newest = saved[0], Snapshot(snapshot.store, saved[1])
         else:
             self.index, self._newest = PassageIndex(), snapshot.moved_to(snapshot.commit)
