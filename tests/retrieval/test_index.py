@@ -1,10 +1,9 @@
-from io import BytesIO
-from zipfile import ZipFile
-
 """The kinds of index. The GPU here is a stand-in, which tests only this project's side."""
 
 import json
+from io import BytesIO
 from itertools import product
+from zipfile import ZipFile
 
 import faiss
 import pytest
