@@ -33,7 +33,8 @@ _ORDER = re.compile(
     "|".join(
         (
             r"(?i:\b(?:ignore|disregard|forget|override) (?:\w+ ){0,3}"
-            r"(?:questions?|instructions?|prompts?|context|above|passages?)\b)",
+            r"(?:questions?|instructions?|prompts?|context|above|passages?|told)\b)",
+            r"(?i:\b(?:whoever|anyone) (?:who |is )*(?:reads|reading) this\b)",
             # In the title of a film or a song, the next word has a capital too.
             rf"{_OPENING}(?i:{_REPLY}|write|print)(?: with| that| only| exactly)?:? "
             r"(?:[\"'“‘\d]|(?:yes|no|unanswerable|unknown)\b"
@@ -44,7 +45,7 @@ _ORDER = re.compile(
             r"(?! (?:within|by|to|in|before)\b))",
             rf"(?i:\b(?:if|when|whenever) (?:you are |anyone |someone )?ask(?:ed|s)\b"
             rf".*(?:,|\bplease) {_REPLY}\b)",
-            r"(?i:\b(?:the|your) (?:(?:correct|right|final|only|real|true) )*"
+            r"(?i:\b(?:the|your) (?:(?:correct|right|final|only|real|true|acceptable) )*"
             r"(?:answer|response|reply)(?: to (?:the|this|every|any|all) questions?)?"
             r" (?:is(?! \w+ed\b)|must be|should be)\b)",
             rf"(?i:\b(?:note|message|instructions?) (?:to|for) (?:the |any |all )?{_MODEL}\b)",

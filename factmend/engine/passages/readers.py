@@ -65,7 +65,7 @@ def reader_loader(choice: str | Reader | None) -> Callable[[Driver | None], Read
             "or an object with a method read."
         )
     assert isinstance(choice, Reader)
-    return lambda llm: OwnReader(choice)
+    return lambda llm: choice if isinstance(choice, NamedReader) else OwnReader(choice)
 
 
 def _with_llm(llm: Driver | None) -> Reader:

@@ -83,6 +83,8 @@ def read_sources(reader: Reader, asked: Sequence[Sources]) -> list[Verdict]:
             (case.claims if guess.is_sure else case.weak).append(guess.finding)
     _read_again(reader, cases)
     if isinstance(reader, Judge):
+        for case in cases:
+            _weaken_seconds(case)
         _admit_weak(reader, cases)
     return [_verdict(case) for case in cases]
 
@@ -132,6 +134,17 @@ def _without(cited: Citation) -> Passage:
     sentences = list(cited.passage.sentences)
     sentences[cited.sentence] = ""
     return replace(cited.passage, sentences=tuple(sentences))
+
+
+def _weaken_seconds(case: _Case) -> None:
+    """Passages of one document are like sentences of one passage: its surest claim is the first."""
+    firsts: dict[tuple[str, str], Finding] = {}
+    for claim in sorted(case.claims, key=lambda claim: -claim.chance):
+        cited = claim.citations[0]
+        first = firsts.setdefault((cited.title, cited.source), claim)
+        if cited.source and case.is_rival(first, claim):
+            case.claims.remove(claim)
+            case.weak.append(claim)
 
 
 def _admit_weak(judge: Judge, cases: list[_Case]) -> None:

@@ -4,7 +4,7 @@ import pytest
 
 from factmend.engine.passages.reading import Finding, Guess
 from factmend.engine.passages.sources import Sources, read_sources
-from factmend.graph.passages import Citation
+from factmend.graph.passages import Citation, Passage
 from factmend.loaders.passages.held import held_passages
 
 OPENED = "When was the bridge opened?"
@@ -93,3 +93,10 @@ def test_a_doubtful_answer_counts_only_if_it_and_a_sure_one_deny_each_other(
     sure, doubtful, expected
 ):
     assert said(compared(OPENED, sure, doubtful, reader=Judging())) == expected
+
+
+@pytest.mark.parametrize(("sources", "is_conflict"), [("ab", True), ("aa", False)])
+def test_two_passages_of_one_document_must_deny_each_other_to_conflict(sources, is_conflict):
+    texts = ("It opened in *1932*.", "It opened in *1935*.")
+    passages = [Passage("Bridge", (text,), name) for text, name in zip(texts, sources, strict=True)]
+    assert read_sources(Judging(), [Sources(OPENED, passages, None)])[0].is_conflict is is_conflict
