@@ -25,6 +25,7 @@ MAX_BEHIND = 6.0
 UNRELATED = -4.0
 
 _COMPARING = re.compile(r"^(?:are|were|do|did)\b|\b(?:both|same|or|in common)\b", re.I)
+_FOR_A_NAME = re.compile(r"(?:who|which)\b", re.I)
 
 Pair = tuple[Passage, Passage]
 
@@ -170,7 +171,8 @@ def _stands_for(twin: Passage, passage: Passage, asked: frozenset[str]) -> bool:
 
 def _rivals(question: str, hits: Sequence[Hit]) -> tuple[Passage, ...]:
     """The best first. One on another thing is left out, as it would answer for that thing."""
-    best, *others = sorted(hits, key=lambda hit: -hit.score)
+    on_topic = [hit for hit in hits if not _is_on_another(question, hit.passage, hits)]
+    best, *others = sorted(on_topic, key=lambda hit: -hit.score)
     asked, names = terms(question), name_terms(question) & terms_of(best.passage)
     kept = [best.passage]
     for passage, score, _ in others:
@@ -182,3 +184,15 @@ def _rivals(question: str, hits: Sequence[Hit]) -> tuple[Passage, ...]:
             bears = is_near or bool(has)
         kept += [passage] * bears
     return tuple(kept[:MOST_RIVALS])
+
+
+def _is_on_another(question: str, passage: Passage, hits: Sequence[Hit]) -> bool:
+    """It lacks the question's names, and opens with a full name that nothing links to them."""
+    names = name_terms(question)
+    # To "Who wrote Tidewater?" that name may be the answer.
+    if not names or names & terms_of(passage) or _FOR_A_NAME.match(question):
+        return False
+    opening = words_of(passage.sentences[0]).plain
+    subjects = [name for name in topics(passage) if name[1:] and opening[: len(name)] == name]
+    naming = [hit.passage for hit in hits if names & terms_of(hit.passage)]
+    return bool(subjects and naming) and not any(_leads(other, passage) for other in naming)

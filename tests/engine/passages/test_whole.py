@@ -150,6 +150,13 @@ def test_a_passage_on_another_thing_is_no_rival():
     assert [passage.title for passage in rivals] == ["Mara Voss"]
 
 
+@pytest.mark.parametrize(
+    ("question", "kept"), [("Where was Mara Voss born?", AUTHOR[1]), (BRIDGE, NOVEL[1])]
+)
+def test_nor_is_an_untitled_one_that_opens_with_another_name(question, kept):
+    assert [passage.text for passage in arranged(question, [OTHER[1], kept]).rivals] == [kept]
+
+
 PEOPLE = [
     ("Ada Quill", "Ada Quill (3 May 1901 – 9 June 1999) was a poet. She won a prize in 1950."),
     ("Bo Lund", "Bo Lund (May 1, 1901 – 1960) was a painter. He won a prize in 1955."),
