@@ -132,7 +132,8 @@ def _best_chain(question: str, passages: list[Passage]) -> Pair | None:
     one, other = pair
     is_named = {passage: bool(mention(topics(passage), question)) for passage in pair}
     # A passage with all the question's words needs no other, and may have rivals.
-    if any(asked <= terms_of(passage) for passage in pair) and not all(is_named.values()):
+    are_both_asked = all(is_named[passage] and is_titled(passage) for passage in pair)
+    if any(asked <= terms_of(passage) for passage in pair) and not are_both_asked:
         return None
     covered = names & (terms_of(one) | terms_of(other))
     better = (p for p in passages[: passages.index(other)] if p != one)
