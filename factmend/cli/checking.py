@@ -27,6 +27,7 @@ from factmend.cli.options import (
     existing,
     writing_options,
 )
+from factmend.client import wire
 from factmend.engine.checks import CheckResult
 from factmend.graph.differences import told
 from factmend.graph.store import MAIN
@@ -97,7 +98,7 @@ def check(
         run = kb.check(file, at=at)
     if json:
         results = [
-            {"expected": r.expected, "passed": r.passed, **output.answer_json(r.answer)}
+            {"expected": r.expected, "passed": r.passed, **wire.answer_json(r.answer)}
             for r in run.results
         ]
         output.print_json({"version": run.version, "passed": bool(run), "results": results})

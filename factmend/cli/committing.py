@@ -6,7 +6,8 @@ from typer import Exit
 
 from factmend.cli import output
 from factmend.cli.spelling import with_flags
-from factmend.cli.version_output import commit_json, print_commit
+from factmend.cli.version_output import print_commit
+from factmend.client import wire
 from factmend.client.handle import ChecksNotRun
 from factmend.graph.commits import Commit
 
@@ -20,7 +21,7 @@ def commit_and_print(write: Callable[[], Commit], as_json: bool, is_dry_run: boo
         if not as_json:
             print_commit(error.commit, as_json)
         output.print_error(
-            with_flags(str(error)), as_json=as_json, commit=commit_json(error.commit)
+            with_flags(str(error)), as_json=as_json, commit=wire.commit_json(error.commit)
         )
         raise Exit(1) from None
     except KeyboardInterrupt as interrupt:

@@ -1,9 +1,7 @@
 """The command that lists open conflicts."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from itertools import islice
-from typing import Any
 
 from factmend.cli import output
 from factmend.cli.options import (
@@ -18,6 +16,7 @@ from factmend.cli.options import (
     at_version,
     existing,
 )
+from factmend.client import wire
 from factmend.engine.passages.marks import MarkedSentence
 from factmend.graph.disputes import DisputedSlot
 from factmend.graph.store import MAIN
@@ -49,7 +48,7 @@ def conflicts(
     with existing(db, graph, database, branch, **reading) as kb:
         found = _quietly(at_version(kb, at).conflicts())
         if json:
-            output.print_json_list(map(_as_json, found))
+            output.print_json_list(map(wire.open_conflict_json, found))
         else:
             output.print_lines(_lines(found))
 
@@ -77,15 +76,3 @@ def _lines(found: Iterable[_Open]) -> Iterator[str]:
             yield f"    marked {': '.join(filter(None, [one.tag, one.reason]))}"
     yield "" if kinds else "No open conflicts."
     yield from (how for kind, how in _TO_SETTLE.items() if kind in kinds)
-
-
-def _as_json(one: _Open) -> dict[str, Any]:
-    if isinstance(one, MarkedSentence):
-        return {"kind": one.kind, **asdict(one)}
-    return {
-        "kind": one.kind,
-        "subject": one.subject.label,
-        "relation": one.relation.label,
-        "values": one.values,
-        "facts": list(map(output.fact_json, one.facts)),
-    }

@@ -9,7 +9,7 @@ from typer import Option
 
 from factmend.cli import output
 from factmend.cli.options import Json
-from factmend.cli.version_output import commit_json
+from factmend.client import wire
 from factmend.client.knowledge_base import connect
 
 WORLD = Path(__file__).with_name("demo_world")
@@ -36,26 +36,26 @@ def demo(
     def ask() -> None:
         with output.waiting_for("Answering"):
             answer = kb.ask(QUESTION)
-        show("ask", output.answer_json(answer), output.answer_lines(answer))
+        show("ask", wire.answer_json(answer), output.answer_lines(answer))
 
     with TemporaryDirectory() as folder, connect(Path(folder, "demo.db"), llm=llm) as kb:
         tell("1. Load a small invented world. It holds no capitals: those come from the model.")
         loaded = kb.load(WORLD / "world.csv")
-        show("load", commit_json(loaded), [f"Commit {loaded}"])
+        show("load", wire.commit_json(loaded), [f"Commit {loaded}"])
 
         tell(f"2. Ask: {QUESTION}\n   (The first run downloads the models.)")
         ask()
 
         tell("3. Apply a batch of corrections.")
         edits = kb.apply(WORLD / "edits.jsonl", message="March corrections")
-        show("apply", commit_json(edits), [f"Commit {edits}", *map(str, kb.diff(loaded))])
+        show("apply", wire.commit_json(edits), [f"Commit {edits}", *map(str, kb.diff(loaded))])
 
         tell("4. Ask again. The star marks the edited hop.")
         ask()
 
         tell("5. Revert the batch, and ask once more.")
         reverted = kb.revert(edits)
-        show("revert", commit_json(reverted), [f"Commit {reverted}"])
+        show("revert", wire.commit_json(reverted), [f"Commit {reverted}"])
         ask()
     if json:
         output.print_json(steps)

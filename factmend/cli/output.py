@@ -6,13 +6,10 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
-from dataclasses import asdict
 from tempfile import SpooledTemporaryFile
-from typing import Any
 
 from factmend.engine.answer import Answer, Status
 from factmend.graph.facts import Fact, Origin
-from factmend.graph.records import Entity
 
 # A lower confidence is pointed out.
 SURE = 0.8
@@ -127,49 +124,6 @@ def _cited_lines(fact: Fact, indent: int) -> Iterator[str]:
     for cited in fact.citations:
         marked = "".join(f"  [marked {mark.tag}]" for mark in cited.marks)
         yield f'{" " * indent}"{cited.text}"{marked}'
-
-
-def hop_json(hop: Fact) -> dict[str, Any]:
-    citations = [
-        {
-            "title": cited.title,
-            "source": cited.source,
-            "sentence": cited.sentence,
-            "text": cited.text,
-            "marks": [mark.tag for mark in cited.marks],
-        }
-        for cited in hop.citations
-    ]
-    return fact_json(hop) | {"citations": citations, "overrides": [*map(hop_json, hop.overrides)]}
-
-
-def fact_json(fact: Fact) -> dict[str, Any]:
-    return {
-        "subject": fact.subject.label,
-        "relation": fact.relation.label,
-        "object": fact.object.label,
-        "subject_id": fact.subject.id or None,
-        "relation_id": fact.relation.id or None,
-        "object_id": fact.object.id or None if isinstance(fact.object, Entity) else None,
-        "object_type": fact.object.kind,
-        "origin": fact.origin,
-        "commit": fact.commit,
-        "source": fact.source,
-        "note": fact.note,
-    }
-
-
-def answer_json(answer: Answer) -> dict[str, Any]:
-    return {
-        "question": answer.question,
-        "text": answer.text,
-        "values": answer.values,
-        "status": answer.status,
-        "confidence": answer.confidence,
-        "hops": list(map(hop_json, answer.hops)),
-        "missing": list(map(asdict, answer.missing)),
-        "version": answer.version,
-    }
 
 
 def _visible(text: str) -> str:

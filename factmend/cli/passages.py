@@ -7,7 +7,7 @@ from typer import Argument
 
 from factmend.cli import output
 from factmend.cli.options import At, Branch, Database, Db, Graph, Json, at_version, existing
-from factmend.cli.version_output import passage_json
+from factmend.client import wire
 from factmend.graph.passages import Passage
 from factmend.graph.store import MAIN
 
@@ -25,7 +25,7 @@ def passages(
     with existing(db, graph, database, branch) as kb:
         found = at_version(kb, at).passages(title)
         if json:
-            count = output.print_json_list(map(passage_json, found))
+            count = output.print_json_list(map(wire.passage_json, found))
         else:
             count = output.print_lines(_lines(found))
     if not count:

@@ -26,6 +26,7 @@ from factmend.cli.options import (
     empty,
     existing,
 )
+from factmend.client import wire
 from factmend.client.knowledge_base import KnowledgeBase
 from factmend.errors import FactmendError
 from factmend.graph.facts import Fact
@@ -70,7 +71,7 @@ def ask(
         answer = at_version(kb, at).ask(question, passages=held)
         has_text = bool(held) or next(at_version(kb, at).passages(), None) is not None
     if json:
-        output.print_json(output.answer_json(answer))
+        output.print_json(wire.answer_json(answer))
     else:
         output.print_lines(output.answer_lines(answer))
     if not (answer.values or answer.hops or answer.missing):
@@ -110,7 +111,7 @@ def facts(
 
 def _print_facts(found: Iterable[Fact], as_json: bool) -> int:
     if as_json:
-        return output.print_json_list(map(output.fact_json, found))
+        return output.print_json_list(map(wire.fact_json, found))
     return output.print_lines(map(output.fact_line, found))
 
 

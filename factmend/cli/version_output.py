@@ -1,22 +1,19 @@
 """Commits, diffs, revisions and conflicts, as lines for people or as JSON for programs."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, fields
-from typing import Any
 
-from factmend.cli.output import fact_json, print_json, print_lines
-from factmend.client.exporting import passage_record
+from factmend.cli.output import print_json, print_lines
+from factmend.client import wire
 from factmend.graph.commits import Commit
 from factmend.graph.conflicts import Conflict, some_of
-from factmend.graph.differences import Diff, Difference, Redefinition, details, listed
+from factmend.graph.differences import Diff, Difference, listed
 from factmend.graph.facts import Fact, Origin
-from factmend.graph.passages import Passage
 from factmend.graph.revisions import Revision, TextRevision
 
 
 def print_commit(commit: Commit, as_json: bool, is_dry_run: bool = False) -> None:
     if as_json:
-        print_json(commit_json(commit))
+        print_json(wire.commit_json(commit))
     else:
         print_lines(commit_lines(commit, is_dry_run))
 
@@ -104,56 +101,6 @@ def conflict_lines(conflict: Conflict, *, of_revert: bool) -> Iterator[str]:
         yield f"    {title + ':':8}{listed(side)}{f'  [{sources}]' if is_sourced else ''}"
 
 
-def commit_json(commit: Commit) -> dict[str, Any]:
-    shown = ("id", "parent", "merged", "kind", "name", "message", "author")
-    document = {name: getattr(commit, name) for name in shown}
-    document |= {"time": commit.time.isoformat(), "report": asdict(commit.report)}
-    return document if commit.diff is None else document | {"diff": list(diff_json(commit.diff))}
-
-
-def diff_json(diff: Diff) -> Iterator[dict[str, Any]]:
-    yield from map(_difference_json, diff)
-    yield from map(_redefinition_json, diff.definitions)
-    for answer in diff.answers or ():
-        document = {"kind": "answer"} | {f.name: getattr(answer, f.name) for f in fields(answer)}
-        yield document | {"through": list(map(_through_json, answer.through))}
-
-
-def passage_json(passage: Passage) -> dict[str, Any]:
-    return passage_record(passage) | {"commit": passage.commit}
-
-
-def revision_json(revision: Revision | TextRevision) -> dict[str, Any]:
-    if isinstance(revision, TextRevision):
-        passages = list(map(_redefinition_json, revision.passages))
-        return {"commit": commit_json(revision.commit), "passages": passages}
-    return {
-        "commit": commit_json(revision.commit),
-        "subject": revision.subject.label,
-        "relation": revision.relation.label,
-        **{
-            name: list(map(fact_json, getattr(revision, name)))
-            for name in ("before", "after", "hidden")
-        },
-        "source": revision.source,
-        "note": revision.note,
-    }
-
-
-def conflict_json(conflict: Conflict) -> dict[str, Any]:
-    return {
-        "id": conflict.id,
-        "kind": conflict.kind,
-        "name": conflict.name,
-        "subject": conflict.subject and conflict.subject.label,
-        "relation": conflict.relation and conflict.relation.label,
-        **{
-            title: [fact_json(held) if isinstance(held, Fact) else held for held in side]
-            for title, side in _sides(conflict).items()
-        },
-    }
-
-
 def _sides(conflict: Conflict) -> dict[str, tuple[Fact | str, ...]]:
     return {"base": conflict.base, "ours": conflict.ours, "theirs": conflict.theirs}
 
@@ -168,30 +115,6 @@ def _difference_line(difference: Difference) -> str:
     )
     why = "now an edit" if now > was else "no longer an edit" if now < was else "a namesake"
     return f"{difference}  [{why if difference.after else 'emptied by edits on one side only'}]"
-
-
-def _difference_json(difference: Difference) -> dict[str, Any]:
-    return {
-        "kind": "slot",
-        "subject": difference.subject.label,
-        "relation": difference.relation.label,
-        "before": list(map(fact_json, difference.before)),
-        "after": list(map(fact_json, difference.after)),
-    }
-
-
-def _redefinition_json(changed: Redefinition) -> dict[str, Any]:
-    before, after = (
-        passage_json(state) if isinstance(state, Passage) else details(state) or None
-        for state in (changed.before, changed.after)
-    )
-    return {"kind": changed.kind, "name": changed.name, "before": before, "after": after}
-
-
-def _through_json(through: Difference | Redefinition) -> dict[str, Any]:
-    if isinstance(through, Redefinition):
-        return _redefinition_json(through)
-    return _difference_json(through) | {"causes": list(map(asdict, through.causes))}
 
 
 def _answer_lines(diff: Diff) -> Iterator[str]:

@@ -27,6 +27,7 @@ from factmend.cli.options import (
     existing,
     writing_options,
 )
+from factmend.client import wire
 from factmend.graph.conflicts import MergeConflict
 from factmend.graph.store import MAIN
 from factmend.graph.three_way import Side
@@ -60,7 +61,7 @@ def log(
     with existing(db, graph, database, branch) as kb:
         commits = at_version(kb, at).log(limit)
     if json:
-        output.print_json_list(map(version_output.commit_json, commits))
+        output.print_json_list(map(wire.commit_json, commits))
     else:
         output.print_lines(map(version_output.log_line, commits))
 
@@ -82,7 +83,7 @@ def history(
     with existing(db, graph, database, branch) as kb:
         revisions = at_version(kb, at).history(subject, relation, limit)
     if json:
-        output.print_json_list(map(version_output.revision_json, revisions))
+        output.print_json_list(map(wire.revision_json, revisions))
     else:
         output.print_lines(line for r in revisions for line in version_output.revision_lines(r))
     if not revisions and limit != 0:
@@ -111,7 +112,7 @@ def diff(
     with existing(db, graph, database, branch, **answering) as kb, output.printing_aside():
         found = kb.diff(old, new, checks=checks)
     if json:
-        output.print_json_list(version_output.diff_json(found))
+        output.print_json_list(wire.diff_json(found))
     else:
         output.print_lines(version_output.diff_lines(found))
     if not (found or found.definitions):
@@ -234,7 +235,7 @@ def tag(
 def _refused(error: MergeConflict, problem: str, as_json: bool, *, of_revert: bool = False) -> Exit:
     for conflict in () if as_json else error.conflicts:
         output.print_lines(version_output.conflict_lines(conflict, of_revert=of_revert))
-    conflicts = list(map(version_output.conflict_json, error.conflicts))
+    conflicts = list(map(wire.conflict_json, error.conflicts))
     output.print_error(problem, as_json=as_json, conflicts=conflicts)
     return Exit(1)
 

@@ -1,4 +1,5 @@
 import re
+from unittest.mock import ANY
 
 import pytest
 
@@ -80,6 +81,7 @@ def test_an_edit_is_shown_with_its_commit_and_source(cli):
             "commit": id,
             "source": "vote",
             "note": "n",
+            "records": ANY,
         }
     ]
     cli("edit", *LEADER, "--op", "lift")
