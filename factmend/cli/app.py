@@ -20,6 +20,7 @@ from factmend.cli import (
     passages,
     reading,
     scoring,
+    serving,
     training,
     upkeep,
     versions,
@@ -77,6 +78,7 @@ for command in (
     upkeep.verify,
     upkeep.copy,
     training.train,
+    serving.serve,
 ):
     app.command()(command)
 app.command(cls=AuthorsCommand)(scoring.score)
