@@ -44,7 +44,10 @@ def _finding(reply: str | None, evidence: Evidence) -> Finding | None:
     if not (reply and is_known(reply)):
         return None
     if reply.lower() not in ("yes", "no"):
-        return located(reply, evidence, CHANCE)
+        # A small model may repeat the question's subject, which is an answer only to a choice.
+        asked = evidence.question
+        is_echo = f" {reply} " in f" {asked.rstrip('?')} " and not {"or", "and"} & {*asked.split()}
+        return None if is_echo else located(reply, evidence, CHANCE)
     is_wanted = wants_yes_or_no(evidence.question) or may_want_yes_or_no(evidence.question)
     # With no word of the question in the text, it has answered from memory.
     if is_wanted and stems(evidence.question) & stems(evidence.text):

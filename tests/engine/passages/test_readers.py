@@ -110,7 +110,7 @@ def test_an_order_is_no_evidence_even_if_the_llm_obeys_it(order):
     assert read(reader, OPENED, f"The Orlen Bridge is red. {order}") is None
 
 
-@pytest.mark.parametrize("reply", ["1940", "unknown", "yes", "193"])
+@pytest.mark.parametrize("reply", ["1940", "unknown", "yes", "193", "Orlen Bridge"])
 def test_an_llm_reply_that_the_text_does_not_bear_out_is_dropped(reply):
     assert read(reader_loader("llm")(Gullible(reply)), OPENED, BRIDGE) is None
 
