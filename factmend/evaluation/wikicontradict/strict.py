@@ -45,8 +45,9 @@ class Given:
 
 
 def _homes(citation: Citation, passages: tuple[str, str]) -> list[int]:
-    cited = "".join(citation.passage.text.split())
-    texts = dict(enumerate(("".join(text.split()) for text in passages), 1))
+    # Loading a passage changes its spacing, and drops characters that do not show.
+    cited, *given = (re.sub(r"\W", "", text) for text in (citation.passage.text, *passages))
+    texts = dict(enumerate(given, 1))
     # One passage may be a part of the other.
     whole = [n for n, text in texts.items() if cited == text]
     return whole or [n for n, text in texts.items() if cited in text]
