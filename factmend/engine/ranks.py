@@ -5,6 +5,7 @@ such as those that describe a thing and do not name it, and these are read as a 
 memory comes after both.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,12 +14,15 @@ from factmend.engine.memory import Memory
 from factmend.engine.passages.library import Library, has_text, values_of
 from factmend.engine.passages.mending import Whole, read_mended
 from factmend.engine.passages.steps import for_text, is_chain
+from factmend.engine.passages.straying import has_strayed
 from factmend.engine.plan import Ask, Item, Plan
 from factmend.engine.trail import only
 from factmend.engine.walk import walk
 from factmend.graph.facts import Origin
 from factmend.graph.names import fold
 from factmend.graph.records import Entity, Relation
+
+_ARTICLE = re.compile(r"^the ")
 
 
 def answer_plans(
@@ -27,6 +31,7 @@ def answer_plans(
     texts = [at for at, item in enumerate(items) if has_text(item)]
     if not texts:
         return walk(items, plans, memory)
+    library = library.afresh()
     fitted = {at: for_text(plan) for at in texts if (plan := plans[at])}
 
     def walked(places: list[int], model: Memory | None, text: Library | None) -> dict[int, Answer]:
@@ -37,25 +42,25 @@ def answer_plans(
 
     answers = walked(sorted(set(range(len(items))).difference(texts)), memory, None)
     answers |= walked(texts, None, None)
-    stepwise = [
-        at
-        for at, plan in fitted.items()
-        if _is_graphs(answers[at]) or is_chain(items[at].question, plan)
-    ]
+    chains = {at for at, plan in fitted.items() if is_chain(items[at].question, plan)}
+    held = {at for at in fitted if _is_graphs(answers[at])}
+    # A first hop from text may lead to a slot that the graph holds.
+    stepwise = [at for at in fitted if at in chains or at in held or _may_join(fitted[at])]
     for at, answer in walked(stepwise, None, library).items():
-        if _is_graphs(answer) or _is_bridged(answer, fitted[at]):
+        if _is_graphs(answer):
+            held.add(at)
+        if at in held or (at in chains and _is_bridged(answer, fitted[at])):
             answers[at] = answer
 
-    open_ = [at for at in texts if not answers[at].values and not _is_graphs(answers[at])]
+    open_ = [at for at in texts if not answers[at].values and at not in held]
     for at, whole in zip(open_, read_mended([items[at] for at in open_], library), strict=True):
-        if whole.verdict.findings or whole.hops:
+        is_stray = at in chains and has_strayed(whole.verdict, fitted[at], answers[at])
+        if whole.originals or (whole.verdict.findings and not is_stray):
             answers[at] = _answer(whole, plans[at])
 
-    # The model may fill a gap in a chain, and a plan that was passed over may lead into the graph.
-    rest = [at for at in fitted if answers[at].missing]
-    again = [at for at in rest if (memory if at in stepwise else _may_join(fitted[at]))]
-    answers |= walked(again, memory, library)
-    answers |= walked([at for at in rest if memory and at not in again], memory, None)
+    gaps = [at for at in fitted if memory and answers[at].missing]
+    answers |= walked([at for at in gaps if at in stepwise], memory, library)
+    answers |= walked([at for at in gaps if at not in stepwise], memory, None)
     return [answers[at] for at in range(len(items))]
 
 
@@ -69,7 +74,9 @@ def _is_bridged(answer: Answer, plan: Plan) -> bool:
     """Whether each start led to another name. If not, the question had no such hop."""
     starts = {fold(path.start) for path in plan.paths}
     reached = [hop.object.label for hop in answer.hops if fold(hop.subject.label) in starts]
-    return all(name[0].isupper() and fold(name) not in starts for name in reached)
+    return all(
+        _ARTICLE.sub("", name)[:1].isupper() and fold(name) not in starts for name in reached
+    )
 
 
 def _may_join(plan: Plan) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from factmend.engine.answer import Answer, Status
 from factmend.engine.conclusion import conclude
 from factmend.engine.memory import Memory
-from factmend.engine.passages.hops import ask_passages, note_overrides
+from factmend.engine.passages.hops import add_members, ask_passages, note_overrides
 from factmend.engine.passages.library import Library
 from factmend.engine.plan import Item, Plan, Step
 from factmend.engine.replies import link_replies
@@ -39,8 +39,11 @@ def walk(
     trails = [trail for group in groups for trail in group]
     for level in range(max((len(trail.path.steps) for trail in trails), default=0)):
         moves = [move for trail in trails for move in _moves(trail, level)]
-        silent = _ask_graph(_linked(moves), level)
-        _ask_model(ask_passages(silent, level, library) if library else silent, memory)
+        silent = _ask_graph(moves := _linked(moves), level)
+        if library:
+            add_members(moves, library)
+            silent = ask_passages(silent, level, library)
+        _ask_model(silent, memory)
     if library:
         note_overrides(trails, library)
     return [conclude(*entry) for entry in zip(items, plans, groups, strict=True)]

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from factmend.engine.answer import Status
+from factmend.engine.answer import MissingHop, Status
 from factmend.engine.passages.agreement import agree
 from factmend.engine.passages.library import Hop, Library, Said, has_text, values_of
 from factmend.engine.passages.reading import Verdict
+from factmend.engine.passages.withdrawn import is_among, withdrawn
 from factmend.engine.plan import Step
 from factmend.engine.trail import Fork, Move, Place, Trail, only
 from factmend.graph.facts import Fact, Origin
@@ -38,6 +39,29 @@ def ask_passages(moves: Sequence[Move], level: int, library: Library) -> list[Mo
     return [move for at, move in enumerate(moves) if at not in taken]
 
 
+def add_members(moves: Sequence[Move], library: Library) -> None:
+    """Go on also from what passages give beside an `add`, or what outlasts a `retract`."""
+    readings: Counter[Trail] = Counter()
+    asked = []
+    for trail, place, step in moves:
+        if step.relation and not (step.backward or step.implied) and has_text(trail.item):
+            subject = only(place.entities, place.name)
+            gone = withdrawn(trail.item.view, subject, step.relation)
+            readings[trail] += gone is not None
+            if gone is not None and readings[trail] <= MAX_READINGS:
+                added = _edited(trail).get((subject, step.relation), [])
+                asked.append((trail, place, step, (*gone, *(fact.object.label for fact in added))))
+    verdicts = library.read([_hop(trail, place, step) for trail, place, step, _ in asked])
+    for (trail, place, step, settled), verdict in zip(asked, verdicts, strict=True):
+        view = trail.item.view
+        said = values_of(view, verdict, listed=True)
+        if standing := [one for one in said if not is_among(one.value.label, settled, view)]:
+            if (emptied := MissingHop(place.name, str(step.relation))) in trail.missing:
+                trail.missing.remove(emptied)
+                trail.is_partial &= bool(trail.missing)
+            _follow(trail, place, step, standing, verdict)
+
+
 def note_overrides(trails: Sequence[Trail], library: Library) -> None:
     """Give each hop that an edit gave what passages say otherwise of its slot."""
     asked = [
@@ -45,6 +69,7 @@ def note_overrides(trails: Sequence[Trail], library: Library) -> None:
         for trail in trails
         if has_text(trail.item)
         for slot, facts in list(_edited(trail).items())[:MAX_READINGS]
+        if withdrawn(trail.item.view, *slot) is None
     ]
     hops = [
         _hop(trail, Place(subject.label, (subject,)), _forwards(trail, relation))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from factmend.engine.passages.agreement import members
@@ -22,6 +23,7 @@ from factmend.retrieval.passages.search import PassageSearch
 PASSAGES_A_HOP = 3
 # A passage that the reranker puts so far below the best is about something else.
 MAX_BEHIND = 6.0
+OPENING_WORDS = 3
 
 _LAST_NAME = re.compile(r"\b[a-z]+ ((?:[A-Z][\w.'’-]* ?)+)$")
 
@@ -49,13 +51,25 @@ class Said(NamedTuple):
         return Fact(subject, relation, self.value, Origin.PASSAGE, commit, self.source, "", cited)
 
 
-class Library(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Library:
     """No model is loaded until a question has passages."""
 
     search: PassageSearch
     reader: Reader
+    # Branches meet, and a plan may be walked twice.
+    _heard: dict[Hop, Verdict] = field(default_factory=dict, init=False)
+
+    def afresh(self) -> "Library":
+        """One for a batch, as it keeps all that it has read."""
+        return Library(self.search, self.reader)
 
     def read(self, hops: Sequence[Hop]) -> list[Verdict]:
+        new = [hop for hop in dict.fromkeys(hops) if hop not in self._heard]
+        self._heard.update(zip(new, self._read(new), strict=True))
+        return [self._heard[hop] for hop in hops]
+
+    def _read(self, hops: Sequence[Hop]) -> list[Verdict]:
         """Only passages that name the thing are read, or one on another would answer for it."""
         queries = [Query(h.item.view, h.question, h.item.passages, h.names) for h in hops]
         found = self.search.search(queries, PASSAGES_A_HOP) if hops else []
@@ -98,12 +112,16 @@ def _linked(view: View, text: str) -> tuple[Entity, ...]:
 
 def _sources(finding: Finding, verdict: Verdict) -> str:
     """Two claims of one source are told apart by their sentences."""
-    rivals = {_source(f.citations[0]) for f in verdict.findings if f is not finding}
+    rivals = [f.citations[0] for f in verdict.findings if verdict.is_conflict and f is not finding]
     shown: dict[str, str] = {}
     for cited in finding.citations:
         name = _source(cited)
-        is_shared = verdict.is_conflict and name in rivals
-        shown.setdefault(name, f"{name}, sentence {cited.sentence + 1}" if is_shared else name)
+        sharing = {rival.passage for rival in rivals if _source(rival) == name}
+        # Sentences are counted within a passage, and a source may have many.
+        place = f"sentence {cited.sentence + 1}"
+        if sharing - {cited.passage}:
+            place = f"at “{' '.join(cited.text.split()[:OPENING_WORDS])}…”"
+        shown.setdefault(name, f"{name}, {place}" if sharing else name)
     return "; ".join(shown.values())
 
 

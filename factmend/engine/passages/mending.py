@@ -1,18 +1,20 @@
 """Questions that are read as a whole, held to the graph.
 
 With no plan, nothing says which slots a question passes through. So the sentences that its answer
-cites are tried against the graph's facts on the things that they name. One that says otherwise is
-given the graph's value, and the question is read again.
+rests on are tried against the graph's facts on the things that they name. One that says otherwise
+is given the graph's value, and the question is read again.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from factmend.engine.passages.agreement import agree
+from factmend.engine.passages.agreement import members
 from factmend.engine.passages.library import Library, values_of
 from factmend.engine.passages.reading import Asked, Finding, Verdict
+from factmend.engine.passages.topics import name_terms, terms, terms_of
 from factmend.engine.passages.whole import read_whole
+from factmend.engine.passages.withdrawn import is_among, withdrawn
 from factmend.engine.plan import Item, Step
 from factmend.engine.start import looks_named, spans
 from factmend.graph.facts import Fact
@@ -20,6 +22,7 @@ from factmend.graph.lookup import Lookup, look_up, relations_of
 from factmend.graph.names import unqualified
 from factmend.graph.passages import Citation, Passage
 from factmend.graph.records import Entity, Relation
+from factmend.graph.view import View
 from factmend.retrieval.linker import link_by_name
 from factmend.retrieval.passages.queries import Query
 from factmend.retrieval.passages.reranker import shared_reranker
@@ -42,6 +45,16 @@ class _Slot(NamedTuple):
     def question(self) -> str:
         return Step(self.relation.label, self.relation).asking(self.subject.label)
 
+    def instead_of(self, said: str, view: View) -> list[str] | None:
+        """The values that take the place of what a passage says. None if that stands."""
+        held = tuple(fact.object.label for fact in self.facts)
+        if (gone := withdrawn(view, self.subject, self.relation)) is None:
+            return None if is_among(said, held, view) else list(held)
+        names = members(said)
+        kept = [name for name in names if not is_among(name, gone, view)]
+        added = [name for name in held if not is_among(name, tuple(names), view)]
+        return kept + added if added or len(kept) < len(names) else None
+
 
 @dataclass(slots=True)
 class Whole:
@@ -52,6 +65,8 @@ class Whole:
     hops: list[Fact] = field(default_factory=list)
     # Each passage that was mended, by what it became.
     originals: dict[Passage, Passage] = field(default_factory=dict)
+    # Those that a passage no longer ties to a name in the question.
+    cut_off: list[str] = field(default_factory=list)
 
     def query(self) -> Query:
         item, hidden = self.item, frozenset(self.originals.values())
@@ -67,7 +82,9 @@ def read_mended(items: Sequence[Item], library: Library) -> list[Whole]:
         queries = [whole.query() for whole in waiting]
         verdicts = read_whole(library.search, library.reader, queries) if queries else []
         for whole, verdict in zip(waiting, verdicts, strict=True):
-            whole.verdict = verdict
+            view, cut_off = whole.item.view, tuple(whole.cut_off)
+            kept = tuple(f for f in verdict.findings if not is_among(f.text, cut_off, view))
+            whole.verdict = Verdict(kept, verdict.is_conflict and len(kept) > 1)
         waiting = [whole for whole in waiting if _mend(whole, library)]
     for whole in waiting:
         whole.verdict = Verdict()
@@ -77,8 +94,8 @@ def read_mended(items: Sequence[Item], library: Library) -> list[Whole]:
 def _mend(whole: Whole, library: Library) -> bool:
     """Whether any cited sentence was changed."""
     view = whole.item.view
-    cited = list(dict.fromkeys(c for finding in whole.verdict.findings for c in finding.citations))
-    pairs = _likeliest(whole.item, cited) if view.relations() else []
+    cited = _relied_on(whole) if view.relations() else []
+    pairs = _likeliest(whole.item, cited)
     asked = [Asked(slot.question, (passage,)) for slot, passage in pairs]
     mended: set[Passage] = set()
     for (slot, passage), found in zip(
@@ -86,24 +103,39 @@ def _mend(whole: Whole, library: Library) -> bool:
     ):
         if not found or found.citations[0] not in cited or passage in mended:
             continue
-        is_other = not any(agree(found.text, fact.object.label, view) for fact in slot.facts)
-        if is_other and found.text in found.citations[0].text:
-            _override(whole, slot, found)
+        values = slot.instead_of(found.text, view)
+        if values is not None and found.text in found.citations[0].text:
+            _override(whole, slot, found, " and ".join(values))
             mended.add(passage)
     return bool(mended)
 
 
-def _override(whole: Whole, slot: _Slot, found: Finding) -> None:
+def _relied_on(whole: Whole) -> list[Citation]:
+    """The cited sentences, and others that tie their passages to the question or to one another."""
+    cited = [c for finding in whole.verdict.findings for c in finding.citations]
+    passages = list(dict.fromkeys(c.passage for c in cited))
+    names = name_terms(whole.item.question).union(*(name_terms(p.title) for p in passages))
+    ties = [
+        Citation(passage, at)
+        for passage in passages
+        for at, sentence in enumerate(passage.sentences)
+        if name_terms(sentence) & (names - terms(passage.title))
+    ]
+    return list(dict.fromkeys(cited + ties))
+
+
+def _override(whole: Whole, slot: _Slot, found: Finding, values: str) -> None:
     cited = found.citations[0]
     written = Verdict((found._replace(citations=(whole.as_written(cited),)),))
     old = [said.fact(slot.subject, slot.relation) for said in values_of(whole.item.view, written)]
     whole.hops += [replace(fact, overrides=tuple(old)) for fact in slot.facts]
     sentences = list(cited.passage.sentences)
-    values = " and ".join(fact.object.label for fact in slot.facts)
     # Of a slot that edits have emptied, nothing may be said.
     sentences[cited.sentence] = cited.text.replace(found.text, values) if values else "..."
     original = whole.originals.pop(cited.passage, cited.passage)
-    whole.originals[replace(original, sentences=tuple(sentences))] = original
+    whole.originals[mended := replace(original, sentences=tuple(sentences))] = original
+    if (terms(found.text) & terms(whole.item.question)) - terms_of(mended):
+        whole.cut_off.append(slot.subject.label)
 
 
 def _likeliest(item: Item, cited: list[Citation]) -> list[tuple[_Slot, Passage]]:

@@ -13,7 +13,9 @@ from factmend.graph.names import relation_words
 
 SURE = 0.7
 
-_NOUN = r"[a-z-]+( [a-z-]+){0,2}"
+_NOUN = r"([a-z-]+( [a-z-]+){0,2}|[A-Z]{2,4})"
+# An office, and no name: "the CEO of".
+_INITIALS = re.compile(r"(?<=the )[A-Z]{2,4}(?= of )|(?<=['’]s )[A-Z]{2,4}\b")
 _PLAIN = re.compile(
     rf"What is (the {_NOUN} of (the |an? )?([a-z]+ )?\{{\}}|\{{\}}['’]s? {_NOUN}"
     rf"|the {_NOUN} (who|that|where|([a-z]+ )?which) [a-z ]*\{{\}}[a-z ]*)\?"
@@ -23,6 +25,7 @@ _RANKED = re.compile(r"\bthe (first|second|third|last|only|most|[a-z]{3,}est)\b"
 _COMPARING = re.compile(r"\b(first|last|earlier|later|before|after|more|recently|same|both)\b")
 _BY_AGE = re.compile(r"\b(old|young|eld)(er|est)\b")
 _PAST = re.compile(r"\b(\w+ed|born|built|made|written)\b")
+_HAVING = re.compile(r" (have|has|had)$")
 _VERBS = {"died": "die", "came": "come out", "started": "start", "began": "begin", "ended": "end"}
 
 
@@ -47,6 +50,7 @@ def is_chain(question: str, plan: Plan) -> bool:
     rest = question
     for path in plan.paths:
         rest = rest.replace(path.start, "")
+    rest = _INITIALS.sub("", rest)
     # Any further name, number or rank is a condition, which no plan holds.
     if looks_named(rest, opens_sentence=True) or (len(plan.paths) == 1 and _RANKED.search(rest)):
         return False
@@ -70,6 +74,7 @@ def _last_question(step: Step, ask: Ask) -> str:
     words = relation_words(step.relation.label) if step.relation else step.words
     words = " ".join(_COMPARING.sub("", words).split()) or words
     if ask is Ask.COUNT:
+        words = _HAVING.sub("", words)
         return f"How many {words} does {{}} have?"
     if ask is not Ask.SAME and not step.relation:
         if verb := next((_VERBS[word] for word in words.split() if word in _VERBS), None):

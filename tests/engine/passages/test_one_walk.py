@@ -24,9 +24,11 @@ class Patterns:
 
     ways = (
         ("mayor", r"mayor is ([A-Z][\w ]+)"),
+        ("^Who was born in Harbourg", r"^([A-Z][\w ]+) is a novelist"),
         ("When|date", r"born on (\d[\w ]+)"),
         ("born|birth", r"born in (?:the )?([A-Z][\w ]+)"),
         ("author|wrote", r"written by ([A-Z][\w ]+)"),
+        ("CEO", r"run by ([A-Z][\w ]+)"),
     )
 
     def __init__(self):
@@ -120,6 +122,62 @@ def test_passages_do_not_fill_a_slot_that_edits_have_emptied(kb):
     for question in ("Who wrote Tidewater?", BIRTHPLACE):
         answer = kb.ask(question, passages=PASSAGES)
         assert (answer.status, answer.missing[0].is_emptied) == (Status.UNKNOWN, True)
+
+
+def test_add_and_retract_leave_the_other_values_that_a_passage_gives(kb):
+    both = [("Tidewater", "Tidewater was written by Mara Voss and Idris Penhale."), MARA, IDRIS]
+    kb.edit("Tidewater", "author", "Cy Dunn", op="add")
+    answer = kb.ask("Who is the author of Tidewater?", passages=both)
+    assert answer.values == ["Cy Dunn", "Mara Voss", "Idris Penhale"]
+    assert not any(hop.overrides for hop in answer.hops)
+    kb.edit("Tidewater", "author", "Mara Voss", op="retract")
+    assert kb.ask(BIRTHPLACE, passages=both).values == ["Saltby"]
+    kb.edit("Tidewater", "author", "Cy Dunn", op="set")
+    assert kb.ask("Who is the author of Tidewater?", passages=both).values == ["Cy Dunn"]
+
+
+def test_retracting_one_side_of_a_conflict_leaves_the_other(kb):
+    kb.edit("Tidewater", "author", "Mara Voss", op="retract")
+    answer = kb.ask(BIRTHPLACE, passages=[*PASSAGES, RIVAL])
+    assert (answer.status, answer.values, answer.missing) == (Status.ANSWERED, ["Saltby"], [])
+
+
+def test_an_overridden_value_does_not_lead_back_to_its_subject(kb):
+    question = "Who was born in Harbourg?"
+    assert kb.ask(question, passages=[MARA]).text == "Mara Voss"
+    kb.edit("Mara Voss", "place of birth", "Saltby")
+    assert kb.ask(question, passages=[MARA]).status is Status.UNKNOWN
+
+
+@pytest.mark.parametrize(
+    ("question", "passages"),
+    [
+        ("Where was the author of Sunfall born?", PASSAGES),
+        ("Where was the translator of Tidewater born?", PASSAGES),
+        (BIRTHPLACE, [TIDEWATER, IDRIS]),
+        (BIRTHPLACE, ["Idris Penhale was born in Saltby."]),
+        ("Where was the CEO of Orca born?", ["Orca is run by Cy Dunn.", MARA]),
+    ],
+)
+def test_a_chain_that_breaks_off_is_not_answered_for_someone_else(kb, question, passages):
+    assert kb.ask(question, passages=passages).status is Status.UNKNOWN
+
+
+def test_two_passages_of_one_source_are_told_apart(kb):
+    texts = ["Tidewater was written by Mara Voss.", "In truth it was written by Idris Penhale."]
+    kb.load([{"title": "Tidewater", "sentences": [[text] for text in texts]}], name="wiki")
+    assert set(kb.ask("Who wrote Tidewater?").text.split(" or ")) == {
+        "Mara Voss (Tidewater in wiki, at “Tidewater was written…”)",
+        "Idris Penhale (Tidewater in wiki, at “In truth it…”)",
+    }
+
+
+def test_a_hop_that_two_paths_share_is_read_once(kb, reader):
+    kb.edit("Ebb", "author", "Mara Voss")
+    born = (MARA[0], "She was born on 11 March 1952.")
+    reader.asked.clear()
+    kb.ask("Which book has the older author, Tidewater or Ebb?", passages=[TIDEWATER, born])
+    assert sum(asked.passages[0].title == MARA[0] for asked in reader.asked) == 1
 
 
 def test_each_branch_of_a_conflict_is_followed_to_its_end(kb):
