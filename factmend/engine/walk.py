@@ -41,8 +41,10 @@ def walk(
         moves = [move for trail in trails for move in _moves(trail, level)]
         silent = _ask_graph(moves := _linked(moves), level)
         if library:
-            add_members(moves, library)
-            silent = ask_passages(silent, level, library)
+            silent, outranked = ask_passages(silent, level, library)
+            for move in outranked:
+                _follow(*move, look_up(_lookups(*move))[0])
+            add_members([*moves, *outranked], library)
         _ask_model(silent, memory)
     if library:
         note_overrides(trails, library)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from factmend.engine.answer import MissingHop, Status
 from factmend.engine.passages.agreement import agree
 from factmend.engine.passages.library import Hop, Library, Said, has_text, values_of
+from factmend.engine.passages.mending import held_as
 from factmend.engine.passages.reading import Verdict
 from factmend.engine.passages.withdrawn import is_among, withdrawn
 from factmend.engine.plan import Step
@@ -19,24 +20,33 @@ from factmend.graph.records import Entity, Relation
 MAX_READINGS = 8
 
 
-def ask_passages(moves: Sequence[Move], level: int, library: Library) -> list[Move]:
-    """Take each hop that passages speak of, and return the others."""
+def ask_passages(
+    moves: Sequence[Move], level: int, library: Library
+) -> tuple[list[Move], list[Move]]:
+    """Take each hop that passages speak of. Return those on which they are silent, and those that
+    the graph turns out to hold in other words, each with that relation.
+    """
     readings: Counter[Trail] = Counter()
     waiting = {}
     for at, (trail, _, _) in enumerate(moves):
         readings[trail] += 1
         if readings[trail] <= MAX_READINGS and has_text(trail.item):
             waiting[at] = [(n, step) for n, step in trail.steps_to_try(level) if _can_ask(step)]
-    taken = set()
+    taken, outranked = set(), []
     while tries := [(at, *ways.pop(0)) for at, ways in waiting.items() if ways and at not in taken]:
         hops = [_hop(moves[at][0], moves[at][1], step) for at, _, step in tries]
         for (at, ahead, step), verdict in zip(tries, library.read(hops), strict=True):
             trail, place, _ = moves[at]
             goes_on = level + ahead + 1 < len(trail.path.steps)
             if said := _standing(trail, step, values_of(trail.item.view, verdict, listed=goes_on)):
-                _follow(trail, replace(place, ahead=ahead), step, said, verdict)
+                place, subject = replace(place, ahead=ahead), only(place.entities, place.name)
+                held = (held_as(trail.item, subject, step, f, library) for f in verdict.findings)
+                if relation := next(filter(None, held), None):
+                    outranked.append((trail, place, replace(step, relation=relation)))
+                else:
+                    _follow(trail, place, step, said, verdict)
                 taken.add(at)
-    return [move for at, move in enumerate(moves) if at not in taken]
+    return [move for at, move in enumerate(moves) if at not in taken], outranked
 
 
 def add_members(moves: Sequence[Move], library: Library) -> None:

@@ -9,9 +9,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from factmend.engine.passages.agreement import members
+from factmend.engine.passages.agreement import agree, members
 from factmend.engine.passages.library import Library, values_of
 from factmend.engine.passages.reading import Asked, Finding, Verdict
+from factmend.engine.passages.straying import roots
 from factmend.engine.passages.topics import name_terms, terms, terms_of
 from factmend.engine.passages.whole import read_whole
 from factmend.engine.passages.withdrawn import is_among, withdrawn
@@ -91,11 +92,32 @@ def read_mended(items: Sequence[Item], library: Library) -> list[Whole]:
     return wholes
 
 
+def held_as(
+    item: Item, subject: Entity, step: Step, found: Finding, library: Library
+) -> Relation | None:
+    """The graph's own name for a hop that a passage gave, if it says otherwise under that name.
+
+    "The man behind" a film is its director if the text gives one man for both. But not if it also
+    has the step's words, as in "written and directed by".
+    """
+    view, cited = item.view, found.citations[0]
+    if not subject.id or step.backward or roots(step.words) & roots(cited.text):
+        return None
+    slots = [s for s in _slots(view, [subject]) if s.instead_of(found.text, view) is not None]
+    pairs = _likeliest([(slot, cited) for slot in slots])
+    asked = [Asked(slot.question, (passage,)) for slot, passage in pairs]
+    for (slot, _), other in zip(pairs, library.reader.read(asked) if asked else [], strict=True):
+        if other and other.citations[0] == cited and agree(other.text, found.text, view):
+            return slot.relation
+    return None
+
+
 def _mend(whole: Whole, library: Library) -> bool:
     """Whether any cited sentence was changed."""
     view = whole.item.view
     cited = _relied_on(whole) if view.relations() else []
-    pairs = _likeliest(whole.item, cited)
+    slots = [(slot, one) for one in cited for slot in _slots(view, _subjects(view, one))]
+    pairs = _likeliest(slots)
     asked = [Asked(slot.question, (passage,)) for slot, passage in pairs]
     mended: set[Passage] = set()
     for (slot, passage), found in zip(
@@ -115,11 +137,12 @@ def _relied_on(whole: Whole) -> list[Citation]:
     cited = [c for finding in whole.verdict.findings for c in finding.citations]
     passages = list(dict.fromkeys(c.passage for c in cited))
     names = name_terms(whole.item.question).union(*(name_terms(p.title) for p in passages))
+    figures = {term for term in terms(whole.item.question) if term.isdigit()}
     ties = [
         Citation(passage, at)
         for passage in passages
         for at, sentence in enumerate(passage.sentences)
-        if name_terms(sentence) & (names - terms(passage.title))
+        if name_terms(sentence) & (names - terms(passage.title)) or terms(sentence) & figures
     ]
     return list(dict.fromkeys(cited + ties))
 
@@ -138,10 +161,9 @@ def _override(whole: Whole, slot: _Slot, found: Finding, values: str) -> None:
         whole.cut_off.append(slot.subject.label)
 
 
-def _likeliest(item: Item, cited: list[Citation]) -> list[tuple[_Slot, Passage]]:
+def _likeliest(slots: list[tuple[_Slot, Citation]]) -> list[tuple[_Slot, Passage]]:
     """The slots that the sentences most likely speak of, each with the passage to read for it."""
-    pairs = [(slot, one) for one in cited for slot in _slots(item, one)][:SLOTS_RANKED]
-    if not pairs:
+    if not (pairs := slots[:SLOTS_RANKED]):
         return []
     scores = shared_reranker().scores([(s.question, f"{c.title}: {c.text}") for s, c in pairs])
     ranked = sorted(zip(scores, pairs, strict=True), key=lambda entry: -entry[0])
@@ -149,11 +171,13 @@ def _likeliest(item: Item, cited: list[Citation]) -> list[tuple[_Slot, Passage]]
     return list(dict.fromkeys(near))[:SLOTS_READ]
 
 
-def _slots(item: Item, cited: Citation) -> Iterator[_Slot]:
-    view = item.view
+def _subjects(view: View, cited: Citation) -> list[Entity]:
     names = [cited.title, unqualified(cited.title), *_names(cited.text)]
     linked = link_by_name([(view, name) for name in names if name])
-    subjects = list(dict.fromkeys(entity for entities in linked for entity in entities))
+    return list(dict.fromkeys(entity for entities in linked for entity in entities))
+
+
+def _slots(view: View, subjects: list[Entity]) -> Iterator[_Slot]:
     relations = {relation.id: relation for relation in view.relations()}
     held = zip(subjects, relations_of([(view, subject) for subject in subjects]), strict=True)
     slots = [(subject, relations[id]) for subject, ids in held for id in ids]

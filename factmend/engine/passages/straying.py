@@ -28,9 +28,9 @@ def _is_tied(finding: Finding, path: Path, has_begun: bool) -> bool:
         return True
     firsts = [cited.passage for cited in finding.citations if start & terms_of(cited.passage)]
     leading = [first for first in firsts if share_named(topics(last), first.text) >= 0.5]
-    said = _roots(" ".join(passage.text for passage in (*leading, last)))
-    return bool(leading) and (has_begun or bool(_roots(path.steps[0].words) & said))
+    said = roots(" ".join(passage.text for passage in (*leading, last)))
+    return bool(leading) and (has_begun or bool(roots(path.steps[0].words) & said))
 
 
-def _roots(text: str) -> set[str]:
+def roots(text: str) -> set[str]:
     return {stem[:_ROOT] for stem in stems(text)}

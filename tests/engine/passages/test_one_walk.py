@@ -27,7 +27,7 @@ class Patterns:
         ("^Who was born in Harbourg", r"^([A-Z][\w ]+) is a novelist"),
         ("When|date", r"born on (\d[\w ]+)"),
         ("born|birth", r"born in (?:the )?([A-Z][\w ]+)"),
-        ("author|wrote", r"written by ([A-Z][\w ]+)"),
+        ("author|wrote|brains", r"written by ([A-Z][\w ]+)"),
         ("CEO", r"run by ([A-Z][\w ]+)"),
     )
 
@@ -140,6 +140,14 @@ def test_retracting_one_side_of_a_conflict_leaves_the_other(kb):
     kb.edit("Tidewater", "author", "Mara Voss", op="retract")
     answer = kb.ask(BIRTHPLACE, passages=[*PASSAGES, RIVAL])
     assert (answer.status, answer.values, answer.missing) == (Status.ANSWERED, ["Saltby"], [])
+
+
+def test_an_edit_overrides_a_hop_that_the_question_puts_in_other_words(kb):
+    question = "Where was the brains of Tidewater born?"
+    assert kb.ask(question, passages=PASSAGES).text == "Harbourg"
+    kb.edit("Tidewater", "author", "Idris Penhale")
+    answer = kb.ask(question, passages=PASSAGES)
+    assert trace(answer) == [("Idris Penhale", Origin.EDIT), ("Saltby", Origin.PASSAGE)]
 
 
 def test_an_overridden_value_does_not_lead_back_to_its_subject(kb):
