@@ -5,6 +5,7 @@ rests on are tried against the graph's facts on the things that they name. One t
 is given the graph's value, and the question is read again.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -35,6 +36,8 @@ SLOTS_RANKED = 64
 SLOTS_READ = 3
 # The reranker's logit under which a sentence does not speak of a slot.
 UNRELATED = -3.0
+
+_TWO_ROLES = re.compile(r"\b([a-z]+) and ([a-z]+)\b")
 
 
 class _Slot(NamedTuple):
@@ -125,11 +128,20 @@ def _mend(whole: Whole, library: Library) -> bool:
     ):
         if not found or found.citations[0] not in cited or passage in mended:
             continue
+        if _asks_another_role(whole.item.question, slot, found.citations[0].text):
+            continue
         values = slot.instead_of(found.text, view)
         if values is not None and found.text in found.citations[0].text:
             _override(whole, slot, found, " and ".join(values))
             mended.add(passage)
     return bool(mended)
+
+
+def _asks_another_role(question: str, slot: _Slot, sentence: str) -> bool:
+    """Of "written and directed by Ann", an edit of the director leaves the writer."""
+    own, asked = roots(slot.relation.label), roots(question)
+    pairs = (roots(" ".join(pair)) for pair in _TWO_ROLES.findall(sentence))
+    return not own & asked and any(pair & own and pair & asked for pair in pairs)
 
 
 def _relied_on(whole: Whole) -> list[Citation]:

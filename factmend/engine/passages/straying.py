@@ -3,14 +3,17 @@
 Asked where the producer of a film was born, it gives the birthplace of the director, or of anyone.
 """
 
+import re
+
 from factmend.engine.answer import Answer
 from factmend.engine.passages.reading import Finding, Verdict
 from factmend.engine.passages.topics import is_titled, share_named, terms, terms_of, topics
 from factmend.engine.plan import Path, Plan
 from factmend.retrieval.words import stems
 
-# Of a word, so many letters show its kin: "founder" and "founded".
-_ROOT = 4
+# A word's first letter and next two consonants show its kin: "writer", "wrote" and "written".
+_ROOT = 3
+_VOWEL = re.compile(r"(?<=.)[aeiou]")
 
 
 def has_strayed(verdict: Verdict, plan: Plan, walked: Answer) -> bool:
@@ -33,4 +36,4 @@ def _is_tied(finding: Finding, path: Path, has_begun: bool) -> bool:
 
 
 def roots(text: str) -> set[str]:
-    return {stem[:_ROOT] for stem in stems(text)}
+    return {_VOWEL.sub("", stem)[:_ROOT] for stem in stems(text)}

@@ -28,6 +28,7 @@ class Patterns:
         ("When|date", r"born on (\d[\w ]+)"),
         ("born|birth", r"born in (?:the )?([A-Z][\w ]+)"),
         ("author|wrote|brains", r"written by ([A-Z][\w ]+)"),
+        ("illustrat", r"written by ([A-Z][\w ]+)"),
         ("CEO", r"run by ([A-Z][\w ]+)"),
     )
 
@@ -148,6 +149,13 @@ def test_an_edit_overrides_a_hop_that_the_question_puts_in_other_words(kb):
     kb.edit("Tidewater", "author", "Idris Penhale")
     answer = kb.ask(question, passages=PASSAGES)
     assert trace(answer) == [("Idris Penhale", Origin.EDIT), ("Saltby", Origin.PASSAGE)]
+
+
+def test_an_edit_of_one_role_leaves_another_that_the_same_sentence_gives(kb):
+    kb.edit("Tidewater", "illustrator", "Cy Dunn")
+    both = ["Tidewater was illustrated and written by Mara Voss."]
+    assert kb.ask("Who wrote Tidewater?", passages=both).text == "Mara Voss"
+    assert kb.ask("Who illustrated Tidewater?", passages=both).text == "Cy Dunn"
 
 
 def test_an_overridden_value_does_not_lead_back_to_its_subject(kb):
