@@ -125,7 +125,8 @@ def of_sentences(data: Path, folder: Path, sizes: Sequence[int]) -> Iterator[Gra
     rng = random.Random(0)
     every = read_cases(data, 0, seed=1)
     wordings = json.loads((HERE / "wordings-dev.json").read_text("utf-8"))
-    held, forms = defaultdict(set), defaultdict(list)
+    held: defaultdict[str, set[str]] = defaultdict(set)
+    forms: defaultdict[str, list[str]] = defaultdict(list)
     for case in every:
         held[case.subject].add(case.relation)
         forms[case.relation] += [text.replace(case.subject, "{}") for text in case.questions]

@@ -54,7 +54,7 @@ def from_mquake(data: Path, part: str, rng: random.Random) -> Iterator[Edit]:
     for edit in edits:
         by_relation[edit.relation].append(edit)
         held[edit.subject].add(edit.relation)
-    beside = defaultdict(set)
+    beside: defaultdict[str, set[str]] = defaultdict(set)
     for relations in held.values():
         for relation in relations:
             beside[relation] |= relations - {relation}
