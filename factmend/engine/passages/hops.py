@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from factmend.engine.answer import Status
+from factmend.engine.answer import MissingHop, Status
 from factmend.engine.passages.agreement import agree
 from factmend.engine.passages.library import Hop, Library, Said, has_text, values_of
+from factmend.engine.passages.mending import held_as
 from factmend.engine.passages.reading import Verdict
+from factmend.engine.passages.withdrawn import is_among, withdrawn
 from factmend.engine.plan import Step
 from factmend.engine.trail import Fork, Move, Place, Trail, only
 from factmend.graph.facts import Fact, Origin
@@ -18,24 +20,56 @@ from factmend.graph.records import Entity, Relation
 MAX_READINGS = 8
 
 
-def ask_passages(moves: Sequence[Move], level: int, library: Library) -> list[Move]:
-    """Take each hop that passages speak of, and return the others."""
+def ask_passages(
+    moves: Sequence[Move], level: int, library: Library
+) -> tuple[list[Move], list[Move]]:
+    """Take each hop that passages speak of. Return those on which they are silent, and those that
+    the graph turns out to hold in other words, each with that relation.
+    """
     readings: Counter[Trail] = Counter()
     waiting = {}
     for at, (trail, _, _) in enumerate(moves):
         readings[trail] += 1
         if readings[trail] <= MAX_READINGS and has_text(trail.item):
             waiting[at] = [(n, step) for n, step in trail.steps_to_try(level) if _can_ask(step)]
-    taken = set()
+    taken, outranked = set(), []
     while tries := [(at, *ways.pop(0)) for at, ways in waiting.items() if ways and at not in taken]:
         hops = [_hop(moves[at][0], moves[at][1], step) for at, _, step in tries]
         for (at, ahead, step), verdict in zip(tries, library.read(hops), strict=True):
             trail, place, _ = moves[at]
             goes_on = level + ahead + 1 < len(trail.path.steps)
             if said := _standing(trail, step, values_of(trail.item.view, verdict, listed=goes_on)):
-                _follow(trail, replace(place, ahead=ahead), step, said, verdict)
+                place, subject = replace(place, ahead=ahead), only(place.entities, place.name)
+                held = (held_as(trail.item, subject, step, f, library) for f in verdict.findings)
+                if relation := next(filter(None, held), None):
+                    outranked.append((trail, place, replace(step, relation=relation)))
+                else:
+                    _follow(trail, place, step, said, verdict)
                 taken.add(at)
-    return [move for at, move in enumerate(moves) if at not in taken]
+    return [move for at, move in enumerate(moves) if at not in taken], outranked
+
+
+def add_members(moves: Sequence[Move], library: Library) -> None:
+    """Go on also from what passages give beside an `add`, or what outlasts a `retract`."""
+    readings: Counter[Trail] = Counter()
+    asked = []
+    for trail, place, step in moves:
+        if step.relation and not (step.backward or step.implied) and has_text(trail.item):
+            subject = only(place.entities, place.name)
+            gone = withdrawn(trail.item.view, subject, step.relation)
+            readings[trail] += gone is not None
+            if gone is not None and readings[trail] <= MAX_READINGS:
+                added = _edited(trail).get((subject, step.relation), [])
+                asked.append((trail, place, step, (*gone, *(fact.object.label for fact in added))))
+    verdicts = library.read([_hop(trail, place, step) for trail, place, step, _ in asked])
+    for (trail, place, step, settled), verdict in zip(asked, verdicts, strict=True):
+        view = trail.item.view
+        said = values_of(view, verdict, listed=True)
+        if standing := [one for one in said if not is_among(one.value.label, settled, view)]:
+            if (emptied := MissingHop(place.name, str(step.relation))) in trail.missing:
+                trail.missing.remove(emptied)
+                trail.is_partial &= bool(trail.missing)
+            _follow(trail, place, step, standing, verdict)
 
 
 def note_overrides(trails: Sequence[Trail], library: Library) -> None:
@@ -45,6 +79,7 @@ def note_overrides(trails: Sequence[Trail], library: Library) -> None:
         for trail in trails
         if has_text(trail.item)
         for slot, facts in list(_edited(trail).items())[:MAX_READINGS]
+        if withdrawn(trail.item.view, *slot) is None
     ]
     hops = [
         _hop(trail, Place(subject.label, (subject,)), _forwards(trail, relation))
