@@ -51,22 +51,27 @@ async def _readable(request: Request, branch: Branch = None, at: At = None) -> K
     return await choose(request, branch, at)
 
 
-async def _writable(request: Request, branch: Branch = None) -> AsyncIterator[KnowledgeBase]:
+async def _turn(request: Request) -> AsyncIterator[None]:
     """Writes take turns, and each that waits holds a thread that reads need too."""
     if not request.state.can_write:
         raise Refusal(403, f"This token can only read: send the one in {WRITE_TOKEN}.")
-    # Ignored, it would write to the head what was meant for another version.
-    if "at" in request.query_params:
-        raise Refusal(400, "A version cannot be written to: leave out `at`, or give a `branch`.")
     access: Access = request.app.state.access
     if access.writes >= request.app.state.settings.max_writes:
         raise Refusal(429, "Too many writes are waiting their turn: try again.")
     access.writes += 1
     try:
-        yield await choose(request, branch, None)
+        yield
     finally:
         access.writes -= 1
 
 
+async def _writable(request: Request, branch: Branch = None) -> KnowledgeBase:
+    # Ignored, `dry_run`, `at` or a misspelt `branch` would become a write to the head.
+    if others := request.query_params.keys() - {"branch"}:
+        raise Refusal(422, f"Only branch goes in this query, not {min(others)!r}: see /docs.")
+    return await choose(request, branch, None)
+
+
 Readable = Annotated[KnowledgeBase, Depends(_readable)]
-Writable = Annotated[KnowledgeBase, Depends(_writable, scope="function")]
+Writable = Annotated[KnowledgeBase, Depends(_writable)]
+WRITING = Depends(_turn, scope="function")

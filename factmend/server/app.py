@@ -8,7 +8,7 @@ from fastapi import FastAPI
 from starlette.responses import Response
 
 from factmend.client.knowledge_base import KnowledgeBase
-from factmend.server import chat, reading, writing
+from factmend.server import chat, documents, reading, reference, writing
 from factmend.server.access import Access
 from factmend.server.batching import Asker
 from factmend.server.guard import Guard
@@ -26,6 +26,7 @@ def create_app(kb: KnowledgeBase, settings: Settings) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
     )
     app.state.kb, app.state.settings = kb, settings
     app.state.access, app.state.asker = Access(kb), Asker(settings)
@@ -34,7 +35,9 @@ def create_app(kb: KnowledgeBase, settings: Settings) -> FastAPI:
     app.include_router(reading.router)
     app.include_router(writing.router)
     app.include_router(chat.router)
-    app.get("/healthz", tags=["Health"])(healthz)
+    app.get("/healthz", tags=["Health"], response_model=documents.Health)(healthz)
+    app.include_router(reference.router)
+    reference.describe_tokens(app)
     return app
 
 

@@ -1,7 +1,7 @@
 """Questions that arrive together, answered together and off the event loop."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from factmend.graph.store import StoreError
 from factmend.server.replies import Refusal
 from factmend.server.settings import Settings
 
-Passages = Iterable[object] | None
+Passages = Sequence[object] | None
 _Outcome = list[Answer] | Exception
 
 
@@ -60,12 +60,12 @@ class Asker:
             return []
         if self._count + len(questions) > self._settings.max_waiting:
             raise Refusal(429, "Too many questions are waiting: try again.")
-        future = asyncio.get_running_loop().create_future()
+        future: asyncio.Future[list[Answer]] = asyncio.get_running_loop().create_future()
         self._waiting.append(_Asked(kb, questions, passages or [None] * len(questions), future))
         self._count += len(questions)
         if not self._worker or self._worker.done():
             self._worker = asyncio.create_task(self._work())
-        return await future  # type: ignore[no-any-return]
+        return await future
 
     async def close(self) -> None:
         if self._worker:

@@ -14,9 +14,9 @@ from factmend.server.settings import Settings, address_of, host_of, is_loopback
 
 # Their bodies go to disk as they come.
 UPLOADS = ("/api/load", "/api/apply")
-
 # All else is the page and the docs, which a browser fetches with no token, and /healthz.
-_PRIVATE = ("/api", "/v1")
+PRIVATE = ("/api", "/v1")
+
 _OF_EVERY_REPLY = (
     (b"x-content-type-options", b"nosniff"),
     (b"x-frame-options", b"DENY"),
@@ -48,7 +48,7 @@ class Guard:
             await send(message)
 
         path, headers = scope["path"], Headers(scope=scope)
-        is_private = path.startswith(_PRIVATE) or scope.get("method") not in ("GET", "HEAD")
+        is_private = path.startswith(PRIVATE) or scope.get("method") not in ("GET", "HEAD")
         self._under_way += is_private
         try:
             self._check_host(headers)

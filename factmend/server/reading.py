@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request
 from starlette.responses import Response
 
 from factmend.client import arguments, hosting, wire
-from factmend.server import bodies
+from factmend.server import bodies, documents
 from factmend.server.access import At, Branch, Readable, can_write, choose
 from factmend.server.replies import list_reply, reply
 
@@ -15,10 +15,10 @@ Limit = Annotated[int | None, Query(ge=0, description="At most this many; by def
 Subject = Annotated[str, Query(description="A label, an alias or an id.", examples=["Norland"])]
 Relation = Annotated[str | None, Query(description="A label, an alias or an id.")]
 
-router = APIRouter(prefix="/api", tags=["Reading"])
+router = APIRouter(prefix="/api", tags=["Reading"], responses=documents.ERRORS)
 
 
-@router.post("/ask")
+@router.post("/ask", response_model=documents.Answer)
 async def ask(
     request: Request, body: bodies.Question, branch: Branch = None, at: At = None
 ) -> Response:
@@ -28,14 +28,14 @@ async def ask(
     return reply(wire.answer_json(answer))
 
 
-@router.post("/ask_many")
+@router.post("/ask_many", response_model=list[documents.Answer])
 async def ask_many(request: Request, body: bodies.Questions, kb: Readable) -> Response:
     """Answer several questions from one version, in the same order."""
     answers = await request.app.state.asker.ask_many(kb, body.questions, body.passages)
     return reply(list(map(wire.answer_json, answers)))
 
 
-@router.get("/head")
+@router.get("/head", response_model=documents.Head)
 def head(request: Request, kb: Readable) -> Response:
     """The newest version, and what this server and token can do."""
     return reply(
@@ -49,13 +49,13 @@ def head(request: Request, kb: Readable) -> Response:
     )
 
 
-@router.get("/get")
+@router.get("/get", response_model=list[documents.Fact])
 def get(kb: Readable, subject: Subject, relation: Relation = None, limit: Limit = None) -> Response:
     """The facts of one slot, or with no relation all those about a subject."""
     return list_reply(map(wire.fact_json, kb.get(subject, relation)[:limit]))
 
 
-@router.get("/history")
+@router.get("/history", response_model=list[documents.Revision | documents.TextRevision])
 def history(
     kb: Readable, subject: Subject, relation: Relation = None, limit: Limit = None
 ) -> Response:
@@ -63,31 +63,31 @@ def history(
     return list_reply(map(wire.revision_json, kb.history(subject, relation, limit)))
 
 
-@router.get("/facts")
+@router.get("/facts", response_model=list[documents.Fact])
 def facts(kb: Readable, limit: Limit = None) -> Response:
     """Every current fact, in no promised order."""
     return list_reply(map(wire.fact_json, islice(kb.facts(), arguments.limit(limit))))
 
 
-@router.get("/conflicts")
+@router.get("/conflicts", response_model=list[documents.DisputedSlot | documents.MarkedSentence])
 def conflicts(kb: Readable, limit: Limit = None) -> Response:
     """The slots whose sources disagree, and then the sentences that are marked."""
     return list_reply(map(wire.open_conflict_json, islice(kb.conflicts(), arguments.limit(limit))))
 
 
-@router.get("/log")
+@router.get("/log", response_model=list[documents.Commit])
 def log(kb: Readable, limit: Limit = None) -> Response:
     """The commits, newest first."""
     return list_reply(map(wire.commit_json, kb.log(limit)))
 
 
-@router.get("/branches")
+@router.get("/branches", response_model=dict[str, str])
 def branches(kb: Readable, limit: Limit = None) -> Response:
     """Each branch's name, with its version."""
     return reply(dict(islice(kb.branches().items(), arguments.limit(limit))))
 
 
-@router.get("/diff")
+@router.get("/diff", response_model=list[documents.Change])
 def diff(
     kb: Readable,
     old: Annotated[str, Query(description="A version.", examples=["empty"])],

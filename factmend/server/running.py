@@ -13,7 +13,10 @@ from factmend.errors import FactmendError
 
 
 class Server(uvicorn.Server):
-    """At SIGTERM or Ctrl-C it stops listening, finishes what is under way, and returns."""
+    """At SIGTERM or Ctrl-C it stops listening, finishes what is under way, and returns.
+
+    A second signal ends the process at once.
+    """
 
     def __init__(self, app: FastAPI, on_start: Callable[[], object]) -> None:
         super().__init__(
@@ -38,7 +41,14 @@ class Server(uvicorn.Server):
         """uvicorn's own raises the signal again at the end, before the store could be closed."""
         is_main = threading.current_thread() is threading.main_thread()
         numbers = (signal.SIGINT, signal.SIGTERM) if is_main else ()
-        before = {number: signal.signal(number, self.handle_exit) for number in numbers}
+
+        def stop(*_: object) -> None:
+            self.should_exit = True
+            # No thread can be interrupted, and a commit is all or none anyway.
+            for number in numbers:
+                signal.signal(number, signal.SIG_DFL)
+
+        before = {number: signal.signal(number, stop) for number in numbers}
         try:
             yield
         finally:
@@ -49,12 +59,15 @@ class Server(uvicorn.Server):
 def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=2048)
+        listener = socket.create_server((host, port), family=family, backlog=2048)
     except (OSError, UnicodeError, TypeError) as error:
         raise FactmendError(
             f"The server cannot listen on port {port} of {host!r} ({error}): "
             "choose another --port or --host."
         ) from None
+    # asyncio sets it only on its own sockets. Without it, each reply's body waits for 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    return listener
 
 
 def url_of(listener: socket.socket) -> str:

@@ -10,8 +10,8 @@ from starlette.responses import Response
 
 from factmend.client import arguments
 from factmend.client.hosting import take_upload
-from factmend.client.knowledge_base import KnowledgeBase
 from factmend.client.wire import commit_json
+from factmend.server.access import choose
 from factmend.server.bodies import Upload
 from factmend.server.replies import Refusal, reply
 
@@ -29,9 +29,10 @@ _SUFFIXES = re.compile(r"(\.[A-Za-z0-9]{1,20}){1,2}\Z")
 _FOLDER_OR_URL = re.compile(r"[/\\]")
 
 
-async def take(request: Request, kb: KnowledgeBase, how: Upload, *, edits: bool) -> Response:
+async def take(request: Request, how: Upload, *, edits: bool) -> Response:
     if request.headers.get("content-type", "").lower().startswith("multipart/"):
         raise Refusal(415, "The body must be the file's own bytes: use curl --data-binary @FILE.")
+    kb = await choose(request, how.branch, None)
     options = how.model_dump(exclude={"branch", "filename"}, exclude_none=True)
     if not (filename := _checked(how.filename or "")):
         # Like what comes through a pipe: it must not replace what another such upload gave.

@@ -1,13 +1,12 @@
 """A real server on a free loopback port, in a thread of the test's own process."""
 
-import socket
 import threading
 from contextlib import ExitStack, contextmanager
 
 import pytest
 
 from factmend.server.app import create_app
-from factmend.server.running import Server
+from factmend.server.running import Server, listen, url_of
 from factmend.server.settings import Settings
 
 
@@ -15,12 +14,12 @@ from factmend.server.settings import Settings
 def running(kb, **settings):
     started = threading.Event()
     server = Server(create_app(kb, Settings(**settings)), started.set)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:
             assert started.wait(60), "the server did not start"
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+            yield url_of(listener)
         finally:
             server.should_exit = True
             thread.join(60)
