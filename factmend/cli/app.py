@@ -16,6 +16,7 @@ from factmend.cli import (
     conflicts,
     demo,
     exporting,
+    mcp,
     naming,
     passages,
     reading,
@@ -78,6 +79,7 @@ for command in (
     upkeep.verify,
     upkeep.copy,
     training.train,
+    mcp.mcp,
     serving.serve,
 ):
     app.command()(command)

@@ -1,0 +1,1 @@
+"""The Model Context Protocol: a graph's tools for an agent."""
