@@ -8,7 +8,7 @@ from fastapi import FastAPI
 from starlette.responses import Response
 
 from factmend.client.knowledge_base import KnowledgeBase
-from factmend.server import chat, documents, reading, reference, writing
+from factmend.server import chat, documents, page, reading, reference, writing
 from factmend.server.access import Access
 from factmend.server.batching import Asker
 from factmend.server.guard import Guard
@@ -35,6 +35,7 @@ def create_app(kb: KnowledgeBase, settings: Settings) -> FastAPI:
     app.include_router(reading.router)
     app.include_router(writing.router)
     app.include_router(chat.router)
+    app.include_router(page.router)
     app.get("/healthz", tags=["Health"], response_model=documents.Health)(healthz)
     app.include_router(reference.router)
     reference.describe_tokens(app)

@@ -1,0 +1,52 @@
+// One commit: its report, its diff, and the way to revert it.
+
+import { addressOf } from "./address.js";
+import { get, post } from "./api.js";
+import { diffList } from "./diff.js";
+import { el, joined } from "./dom.js";
+import { commitLink, commitTitle, signature } from "./facts.js";
+import { counts, reportDetails } from "./report.js";
+import { readOnlyNote, review } from "./review.js";
+import { clear, emptyGraph, heading, show } from "./states.js";
+
+export async function commitView({ id }, head) {
+  const [commit] = await get("log", { at: id, limit: 1 });
+  if (!commit) return emptyGraph();
+  const reverting = el("div.result");
+  const revert = el("button", { disabled: !head.can_write, onclick: preview }, "Revert…");
+
+  function preview() {
+    review(reverting, {
+      title: "Revert this commit? A new commit will make these changes.",
+      verb: "Revert",
+      send: (options) => post("revert", { commit: commit.id, ...options }),
+      onCancel: () => {
+        clear(reverting);
+        revert.focus();
+      },
+    });
+  }
+
+  const changes = el("div.card.flush");
+  show(changes, "Comparing…", async () => {
+    const diff = await get("diff", { old: commit.parent, new: commit.id });
+    return diff.length ? diffList(diff) : el("p.title.quiet", "No value changed.");
+  });
+  const about = [
+    el("span.id", commit.id),
+    [commit.kind, commit.name && [" ", el("bdi", commit.name)]],
+    signature(commit),
+    commit.parent !== "empty" && ["follows ", commitLink(commit.parent)],
+    commit.merged && ["merges ", commitLink(commit.merged)],
+  ];
+  const compare = addressOf("ask", { commit: commit.id });
+  return [
+    heading(el("bdi", commitTitle(commit)), joined(about, " · ")),
+    el("div.actions", el("a.button", { href: compare }, "Ask before and after"), revert),
+    readOnlyNote(head),
+    reverting,
+    el("div.inline", el("h2", "What it changed"), counts(commit.report)),
+    reportDetails(commit.report),
+    changes,
+  ];
+}
