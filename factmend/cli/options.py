@@ -16,7 +16,12 @@ from factmend.graph.opening import is_server
 from factmend.graph.snapshot import EMPTY
 from factmend.graph.store import MAIN
 
-DB = Option("--db", envvar="FACTMEND_DB", metavar="TARGET", help="An SQLite file or a Neo4j URL.")
+DB = Option(
+    "--db",
+    envvar="FACTMEND_DB",
+    metavar="TARGET",
+    help="An SQLite file, a Neo4j URL or a server's.",
+)
 Db = Annotated[str, DB]
 Named = Annotated[str, Argument(help="A label, an alias or an id.")]
 Graph = Annotated[str, Option(metavar="NAME", help="The named graph.")]

@@ -69,7 +69,7 @@ def ask(
         output.waiting_for("Answering"),
     ):
         answer = at_version(kb, at).ask(question, passages=held)
-        has_text = bool(held) or next(at_version(kb, at).passages(), None) is not None
+        has_text = bool(held) or any(c.passage_count for c in at_version(kb, at).log(1))
     if json:
         output.print_json(wire.answer_json(answer))
     else:

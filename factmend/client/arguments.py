@@ -53,6 +53,11 @@ def target(value: object) -> str:
     return path
 
 
+def is_http(target: str) -> bool:
+    """One slash counts too: mistyped, or passed through `Path`."""
+    return target.lower().startswith(("http:/", "https:/"))
+
+
 def path(value: object, what: str) -> Path | None:
     if value is None:
         return None
@@ -92,6 +97,12 @@ def question(value: object) -> str:
             f"The question has {len(asked):,} characters: shorten it to at most {MAX_QUESTION:,}."
         )
     return asked
+
+
+def questions(value: object) -> list[str]:
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        raise FactmendError("ask_many takes a list of questions: for one, use ask.")
+    return list(map(question, value))
 
 
 def passages(value: object, questions: int) -> list[tuple[Passage, ...]]:

@@ -121,15 +121,11 @@ class Handle:
 
     def _writable(self) -> History:
         if self._pinned:
-            raise FactmendError(
-                f"This is a read-only view of version {self._pinned.version}: "
-                "write through the knowledge base that it came from."
-            )
+            raise read_only(self._pinned.version)
         return self._history
 
     def _write(self, options: WriteOptions) -> Write:
-        if unknown := options.keys() - WriteOptions.__optional_keys__:
-            raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
+        check_known(options)
         history, expect = self._writable(), options.get("expect")
         return Write(
             history,
@@ -169,6 +165,18 @@ class Handle:
         if checks:
             found.checked, found.answers = compare_answers(old, new, found, self._connection.ask)
         return found
+
+
+def check_known(options: WriteOptions) -> None:
+    if unknown := options.keys() - WriteOptions.__optional_keys__:
+        raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
+
+
+def read_only(version: str) -> FactmendError:
+    return FactmendError(
+        f"This is a read-only view of version {version}: "
+        "write through the knowledge base that it came from."
+    )
 
 
 def _unchecked(commit: Commit) -> str:

@@ -9,6 +9,7 @@ from factmend.client import arguments
 from factmend.client.intake import Intake
 from factmend.client.knowledge_base import KnowledgeBase
 from factmend.client.read_options import BatchOptions, split_options
+from factmend.client.wire import rows
 from factmend.errors import InputError
 from factmend.graph.commits import Commit
 from factmend.graph.editing import Winner
@@ -67,8 +68,11 @@ def take_upload(
     if name is None:
         name = f"{filename} [{reading['sheet'].casefold()}]" if "sheet" in reading else filename
     name = arguments.text(name, "batch's name")
+    kind = "load" if not edits else "edit" if filename == rows.EDIT else "apply"
     with plain_file(path, filename) as plain:
-        given = Intake(file_rows(plain, filename, edits, reading), name, reading=reading)
-        with closing(given):
-            kind = "apply" if edits else "load"
+        if filename in (rows.BATCH, rows.EDIT):
+            found = rows.read_rows(plain, filename)
+        else:
+            found = file_rows(plain, filename, edits, reading)
+        with closing(given := Intake(found, name, reading=reading)):
             return kb._take(kind, given, write, replace=replace, strict=strict, wins=wins)

@@ -57,14 +57,23 @@ def connect(
     `planner` is a file of weights from `train`. The published methods take a folder of `prompts`,
     and a `retriever` (a model's name, or an object with `encode`) or the folder of a `detector`.
     `reader` reads passages: a local model's name or folder, or "llm".
+
+    An http:// or https:// URL is that of `factmend serve`, which chooses the graph and the models.
+    `auth` is then its token, by default FACTMEND_TOKEN.
     """
-    target = arguments.target(target)
+    target, branch = arguments.target(target), arguments.text(branch, "branch's name")
+    paths = {"planner": planner, "prompts": prompts, "detector": detector}
+    if arguments.is_http(target):
+        from factmend.client.remote.knowledge_base import open_remote
+
+        models = {"llm": llm, "method": method, "retriever": retriever, "reader": reader, **paths}
+        return open_remote(
+            target, graph, branch, auth, {"author": author, "database": database, **models}
+        )
     if database is not None:
         database = arguments.text(database, "database's name")
-    paths = {"planner": planner, "prompts": prompts, "detector": detector}
     given: dict[str, Any] = {name: arguments.path(path, name) for name, path in paths.items()}
     answerer = Answerer(llm, method, MethodOptions(retriever=retriever, reader=reader, **given))
-    branch = arguments.text(branch, "branch's name")
     author = None if author is None else arguments.text(author, "author")
     store = open_store(target, graph, database, auth)
     try:

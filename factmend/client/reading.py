@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from factmend.client import arguments
 from factmend.client.handle import Handle
 from factmend.engine.answer import Answer
-from factmend.errors import FactmendError
 from factmend.graph.facts import Fact
 from factmend.graph.lookup import Lookup, look_up
 from factmend.graph.records import RELATION, Entity, Relation
@@ -30,9 +29,7 @@ class Reading(Handle):
 
         `passages` has a list for each question.
         """
-        if isinstance(questions, str) or not isinstance(questions, Iterable):
-            raise FactmendError("ask_many takes a list of questions: for one, use ask.")
-        asked = [arguments.question(question) for question in questions]
+        asked = arguments.questions(questions)
         return self._connection.ask(self._view(), asked, arguments.passages(passages, len(asked)))
 
     def get(self, subject: str | Entity, relation: str | Relation | None = None) -> list[Fact]:

@@ -88,8 +88,7 @@ class Versions(Handle):
 
     def revert(self, commit: str | Commit, **how: Unpack[WriteOptions]) -> Commit:
         """Undo a commit with a new one. It is refused if later ones changed the same slots."""
-        if isinstance(commit, Commit) and not commit:
-            raise FactmendError("That batch changed nothing, so there is no commit to revert.")
+        check_revertible(commit)
         write = self._write(how)
         if not (found := self._given(commit).snapshot.commit):
             raise FactmendError(f"There is no commit {commit!r} to revert: see the log.")
@@ -103,10 +102,7 @@ class Versions(Handle):
         branch = History(history.store, name, history.author)
         is_start_given = start is not None or self._pinned
         if is_start_given and not is_new and branch.head().version != view.version:
-            raise FactmendError(
-                f"The branch {name!r} is there already, and not at {view.version}: "
-                "choose another name, or open it with no start."
-            )
+            raise branch_elsewhere(name, view.version)
         return type(self)(self._connection, branch)
 
     def branches(self) -> dict[str, str]:
@@ -153,3 +149,15 @@ class Versions(Handle):
             name = version = arguments.version(source)
         theirs = self._view(version).snapshot.commit
         return self._commit(merge_proposal(name, theirs, settlement), write)
+
+
+def check_revertible(commit: str | Commit) -> None:
+    if isinstance(commit, Commit) and not commit:
+        raise FactmendError("That batch changed nothing, so there is no commit to revert.")
+
+
+def branch_elsewhere(name: str, version: str) -> FactmendError:
+    return FactmendError(
+        f"The branch {name!r} is there already, and not at {version}: "
+        "choose another name, or open it with no start."
+    )

@@ -47,6 +47,26 @@ def test_a_bad_argument_is_named_and_nothing_is_written(complaint, tmp_path, mon
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.fixture(scope="module")
+def remote(served_for_module, tmp_path_factory):
+    path = tmp_path_factory.mktemp("served") / "facts.db"
+    with factmend.connect(path) as kb, factmend.connect(served_for_module(kb)) as remote:
+        yield remote
+
+
+@pytest.mark.parametrize("complaint", BAD_CALLS)
+def test_a_server_s_client_has_the_same_errors(complaint, remote, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    errors = []
+    with factmend.connect("facts.db") as kb:
+        for way in (kb, remote):
+            with pytest.raises(FactmendError) as raised:
+                BAD_CALLS[complaint](way)
+            errors.append((raised.type, str(raised.value)))
+    assert errors[0] == errors[1] or errors[1][1].startswith("`relation` is not offered")
+    assert remote.head == "empty"
+
+
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [

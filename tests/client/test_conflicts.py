@@ -3,6 +3,7 @@ import pytest
 import factmend
 from factmend.engine.passages.reading import Finding
 from factmend.graph.passages import Citation
+from tests.client.ways import ON_EACH_STORE_AND_SERVED
 
 MARK = "{{Inconsistent|reason=The infobox differs}}"
 
@@ -30,9 +31,8 @@ def reader():
 
 
 @pytest.fixture
-def kb(target, reader):
-    with factmend.connect(**target, reader=reader) as kb:
-        yield kb
+def kb(connect, target, reader):
+    return connect(**target, reader=reader)
 
 
 @pytest.fixture
@@ -57,6 +57,7 @@ def shown(kb):
     return [str(one) for one in kb.conflicts()]
 
 
+@ON_EACH_STORE_AND_SERVED
 def test_a_slot_is_listed_with_each_source_until_it_is_edited(kb):
     assert shown(kb) == []
     rows = [("Norland", "capital", "Ebb"), ("Norland", "currency", "crown")]
@@ -76,6 +77,7 @@ def test_a_slot_is_listed_with_each_source_until_it_is_edited(kb):
     assert shown(kb) == listed
 
 
+@ON_EACH_STORE_AND_SERVED
 def test_a_slot_is_open_for_as_long_as_it_has_several_values(kb):
     for name, year in {"a": "1952", "b": "1952-03-11", "c": "1960"}.items():
         kb.load([("Norland", "founded", year)], name=name)
@@ -94,6 +96,7 @@ def test_slots_are_found_on_every_page(tmp_path, monkeypatch):
     assert found == sorted(f"Town {n}" for n in range(50) if n % 3)
 
 
+@ON_EACH_STORE_AND_SERVED
 def test_a_mark_is_open_until_its_slot_is_edited(kb, reader, tmp_path):
     load_page(kb, tmp_path, "Its capital is Ebb.")
     kb.edit("Sudland", "capital", "Ebb")

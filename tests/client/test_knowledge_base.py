@@ -6,6 +6,9 @@ import pytest
 
 import factmend
 from factmend import Answer, FactmendError, Status
+from tests.client.ways import ON_EACH_STORE_AND_SERVED
+
+pytestmark = ON_EACH_STORE_AND_SERVED
 
 LEADER = ("Norland", "head of government")
 
@@ -35,8 +38,8 @@ class Leader:
         )
 
 
-def test_a_new_graph_is_empty(target):
-    with factmend.connect(**target) as kb:
+def test_a_new_graph_is_empty(connect, target):
+    with connect(**target) as kb:
         assert (kb.head, kb.log(), list(kb.facts()), kb.get("Norland")) == ("empty", [], [], [])
 
 
@@ -101,18 +104,19 @@ def test_a_view_stays_at_its_version(kb):
     assert kb.head == edit.id, "leaving a view must not close its connection"
 
 
-def test_a_view_refuses_every_write(kb):
+def test_a_view_refuses_every_write(kb, way):
     head = kb.head
     view = kb.at(head)
     for write in (
         lambda: view.load([("a", "b", "c")]),
         lambda: view.apply([("a", "b", "c")]),
         lambda: view.edit("a", "b", "c"),
-        lambda: view.relation("b"),
         lambda: view.revert(head),
     ):
         with pytest.raises(FactmendError, match="read-only"):
             write()
+    with pytest.raises(FactmendError, match="read-only" if way == "direct" else "not offered"):
+        view.relation("b")
     assert kb.head == head
 
 
@@ -159,8 +163,9 @@ def test_an_entity_from_a_fact_tells_homonyms_apart(kb):
     assert objects(kb.get("Q1")) == ["FR"]
 
 
-def test_a_declared_relation_holds_many_values_and_goes_by_its_alias(kb):
-    kb.relation("member", many=True, aliases=["staff"], question="Who is in {}?")
+def test_a_declared_relation_holds_many_values_and_goes_by_its_alias(kb, target):
+    with factmend.connect(**target) as owner:
+        owner.relation("member", many=True, aliases=["staff"], question="Who is in {}?")
     for name in ("Ada", "Bo", "Cy"):
         kb.edit("Gull House", "member", name, op="add")
     kb.edit("Gull House", "staff", "Bo", op="retract")
@@ -175,9 +180,9 @@ def test_a_lift_needs_no_object(kb):
     assert objects(kb.get(*LEADER)) == ["Tomas Reyl"]
 
 
-def test_questions_are_one_batch_in_order_on_one_version(kb, target):
+def test_questions_are_one_batch_in_order_on_one_version(kb, connect, target):
     before, method = kb.head, Leader()
-    with factmend.connect(**target, method=method) as asking:
+    with connect(**target, method=method) as asking:
         kb.edit(*LEADER, "Ada Quill")
         answers = asking.ask_many(iter(["Who  leads?\n", "And now?"]))
         assert asking.ask_many([]) == []
@@ -187,9 +192,9 @@ def test_questions_are_one_batch_in_order_on_one_version(kb, target):
         assert (str(past), past.version) == ("Tomas Reyl", before)
 
 
-def test_the_llm_method_refuses_without_a_model(target):
+def test_the_llm_method_refuses_without_a_model(connect, target):
     with (
-        factmend.connect(**target, method="llm") as kb,
+        connect(**target, method="llm") as kb,
         pytest.raises(FactmendError, match="llm"),
     ):
         kb.ask("Who leads Norland?")
@@ -215,8 +220,8 @@ def test_a_closed_connection_refuses_everything_even_what_it_has_cached(kb):
             use()
 
 
-def test_threads_may_share_a_connection(kb, target):
-    with factmend.connect(**target, method=Leader()) as shared:
+def test_threads_may_share_a_connection(kb, connect, target):
+    with connect(**target, method=Leader()) as shared:
 
         def work(number):
             shared.edit(f"Ship {number}", "berth", number)

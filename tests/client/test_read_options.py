@@ -1,8 +1,9 @@
-import factmend
+from tests.client.ways import ALSO_SERVED
 
 
-def test_none_skips_a_column(tmp_path):
-    with factmend.connect(tmp_path / "facts.db") as kb:
+@ALSO_SERVED
+def test_none_skips_a_column(connect, tmp_path):
+    with connect(target=tmp_path / "facts.db") as kb:
         kb.load(
             [(1, "Norland", "capital", "Tide")], columns=[None, "subject", "relation", "object"]
         )

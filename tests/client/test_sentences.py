@@ -1,7 +1,7 @@
 import pytest
 
-import factmend
 from factmend.errors import InputError, ModelError
+from tests.client.ways import ALSO_SERVED, ON_EACH_STORE_AND_SERVED
 
 WORLD = [
     ("Norland Rail", "chief executive officer", "Bo Marsh"),
@@ -17,9 +17,8 @@ WORLD = [
 
 
 @pytest.fixture
-def empty(tmp_path):
-    with factmend.connect(tmp_path / "facts.db") as kb:
-        yield kb
+def empty(connect, tmp_path):
+    return connect(target=tmp_path / "facts.db")
 
 
 @pytest.fixture
@@ -36,6 +35,7 @@ def values(kb, subject, relation):
     return sorted(str(fact.object) for fact in kb.get(subject, relation))
 
 
+@ON_EACH_STORE_AND_SERVED
 def test_a_sentence_edits_the_slot_that_it_names(kb):
     commit = kb.edit("The head of government of Norland is now Ada Quill.", source="gazette")
     assert commit.report.understood == ["Norland — head of government → Ada Quill"]
@@ -119,6 +119,7 @@ def test_wordings_of_one_relation_share_it_and_others_do_not(empty):
     assert empty.get("Tern", "owner")[0].relation.statement == "The owner of {} is"
 
 
+@ALSO_SERVED
 def test_a_verb_with_several_objects_keeps_them_all(empty):
     empty.apply(["Ada sails Petrel", "Ada sails Tern"])
     assert values(empty, "Ada", "sails") == ["Petrel", "Tern"]
@@ -130,6 +131,7 @@ def test_the_slot_is_on_the_side_that_has_one_value(empty):
     assert {ship: port for ship, _, port in facts(empty)} == ports
 
 
+@ALSO_SERVED
 def test_two_values_for_one_slot_are_refused_with_both_lines(empty):
     sentences = ["The owner of Petrel is Ada", "", "Bo is Petrel's owner"]
     with pytest.raises(InputError, match="line 3: this contradicts line 1"):
@@ -138,6 +140,7 @@ def test_two_values_for_one_slot_are_refused_with_both_lines(empty):
     assert values(empty, "Petrel", "owner") == ["Bo"]
 
 
+@ALSO_SERVED
 def test_a_file_is_read_as_people_write_lists(empty, tmp_path):
     file = tmp_path / "notes.md"
     file.write_text(
@@ -154,6 +157,7 @@ def test_a_file_is_read_as_people_write_lists(empty, tmp_path):
     assert not empty.load(file, read_as="sentences")
 
 
+@ALSO_SERVED
 def test_every_unreadable_line_is_named_and_nothing_is_written(empty, tmp_path):
     file = tmp_path / "edits.txt"
     file.write_text("Ada owns Petrel\nWho owns Tern?\nSkua is owned by Ann Ash and Bo Reed\n")
@@ -162,12 +166,14 @@ def test_every_unreadable_line_is_named_and_nothing_is_written(empty, tmp_path):
     assert not empty.log()
 
 
+@ALSO_SERVED
 def test_a_load_takes_no_retraction(empty):
     with pytest.raises(InputError, match="use `apply`"):
         empty.load(["Ada no longer owns Petrel"])
 
 
 @pytest.mark.parametrize("text", ["", "Petrel", "Ada owns Petrel\nBo owns Tern"])
+@ALSO_SERVED
 def test_an_edit_is_one_sentence(empty, text):
     with pytest.raises(InputError, match="sentence"):
         empty.edit(text)

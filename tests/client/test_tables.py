@@ -1,5 +1,9 @@
 import pandas as pd
 
+from tests.client.ways import ON_EACH_STORE_AND_SERVED
+
+pytestmark = ON_EACH_STORE_AND_SERVED
+
 LANDS = pd.DataFrame({"name": ["Norland", "Sudland"], "capital": ["Tide", "Ebb"], "area": [5, 7]})
 
 

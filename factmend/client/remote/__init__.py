@@ -1,0 +1,1 @@
+"""The client's calls over the HTTP API of `factmend serve`."""
