@@ -3,7 +3,7 @@
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: help setup demo test lint neo4j neo4j-stop constraints
+.PHONY: help setup demo test lint neo4j neo4j-stop constraints dist check-install check-docker
 
 help:
 	@echo "make setup        build .venv from the pinned constraints"
@@ -13,6 +13,9 @@ help:
 	@echo "make neo4j        start a local Neo4j, and print how to reach it"
 	@echo "make neo4j-stop   stop it, keeping its data"
 	@echo "make constraints  pin the dependencies again (UPGRADE=1 takes the newest)"
+	@echo "make dist         build the sdist and the wheel in dist/"
+	@echo "make check-install  run the demo, installed from the wheel and from git"
+	@echo "make check-docker   validate and lint docker/, with no Docker engine"
 
 setup: $(READY)
 
@@ -39,6 +42,15 @@ neo4j: setup
 
 neo4j-stop: setup
 	@$(BIN)/python -m scripts.neo4j_server stop
+
+dist: setup
+	$(BIN)/uv build --system-certs --build-constraints constraints.txt
+
+check-install: setup
+	sh scripts/check_install.sh
+
+check-docker: setup
+	sh scripts/check_docker.sh
 
 # It does not wait for `setup`, which fails while the old pins contradict pyproject.toml.
 constraints:
