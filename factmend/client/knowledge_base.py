@@ -4,6 +4,7 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from factmend.client import arguments
+from factmend.client.chatting import Chatting
 from factmend.client.checking import Checking
 from factmend.client.conflicts import Conflicts
 from factmend.client.detector import train_detector
@@ -86,7 +87,9 @@ def connect(
     return KnowledgeBase(Connection(answerer), history, is_owner=True)
 
 
-class KnowledgeBase(Reading, Writing, Naming, Versions, Checking, Conflicts, Upkeep, Exporting):
+class KnowledgeBase(
+    Reading, Chatting, Writing, Naming, Versions, Checking, Conflicts, Upkeep, Exporting
+):
     """Made by `connect`. Threads may share one. Each call reads one version: the newest."""
 
     def train(

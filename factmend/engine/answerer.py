@@ -3,10 +3,12 @@
 import threading
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from factmend.engine.answer import Answer
+from factmend.engine.briefing.brief import Brief, Turn
 from factmend.engine.llm.cache import CachedDriver
-from factmend.engine.llm.driver import Driver
+from factmend.engine.llm.driver import Driver, Prompt, Reply, checked_replies
 from factmend.engine.llm.registry import driver_loader
 from factmend.engine.methods import Method, MethodOptions, method_loader, refuse_passages
 from factmend.engine.passages.readers import LLM, reader_loader
@@ -14,6 +16,9 @@ from factmend.engine.passages.reading import Reader
 from factmend.engine.plan import Item
 from factmend.errors import FactmendError
 from factmend.graph.view import View
+
+if TYPE_CHECKING:
+    from factmend.engine.briefing.briefer import Briefer
 
 
 class Answerer:
@@ -29,6 +34,7 @@ class Answerer:
     ) -> None:
         """With `cold`, the model's replies from earlier runs are not used."""
         self._cold = cold
+        self.given_llm = llm
         self._load_llm = None if llm is None else driver_loader(llm)
         self._named, self._options = method, options or MethodOptions()
         self._load_method = method_loader(method, self._options)
@@ -38,10 +44,16 @@ class Answerer:
             self._load_reader(None)
         self._prepared_for: str | View | None = None
         self._lock = threading.RLock()
+        # A brief must not wait for a model's reply.
+        self._briefing = threading.Lock()
 
     @cached_property
     def llm(self) -> CachedDriver | None:
-        return CachedDriver(self._load_llm(), cold=self._cold) if self._load_llm else None
+        return None if self._driver is None else CachedDriver(self._driver, cold=self._cold)
+
+    @cached_property
+    def _driver(self) -> Driver | None:
+        return self._load_llm() if self._load_llm else None
 
     @cached_property
     def reader(self) -> Reader:
@@ -50,6 +62,22 @@ class Answerer:
     @cached_property
     def _method(self) -> Method:
         return self._load_method()
+
+    @cached_property
+    def _briefer(self) -> "Briefer":
+        from factmend.engine.briefing.briefer import Briefer
+
+        return Briefer(self._options.planner)
+
+    def brief(self, snapshot: View, turns: Sequence[Turn]) -> Brief:
+        with self._briefing:
+            return self._briefer.brief(snapshot, turns)
+
+    def write(self, prompts: Sequence[Prompt]) -> list[Reply]:
+        """Past the cache, which would keep people's chats on the disk."""
+        with self._lock:
+            assert self._driver is not None
+            return checked_replies(self._driver, prompts)
 
     def forget(self) -> None:
         """Prepare again at the next question, as the planner's weights have changed."""

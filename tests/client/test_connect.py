@@ -43,8 +43,8 @@ def test_the_package_exports_only_its_interface():
         *("Status", "connect"),
     ]
     assert [name for name in dir(factmend.KnowledgeBase) if name[0] != "_"] == [
-        *("add_checks", "alias", "apply", "ask", "ask_many", "at", "branch", "branches", "check"),
-        *("checks", "close", "conflicts", "copy"),
+        *("add_checks", "alias", "apply", "ask", "ask_many", "at", "branch", "branches", "brief"),
+        *("check", "checks", "close", "conflicts", "copy"),
         *("delete_branch", "delete_tag", "diff", "edit", "export"),
         *("facts", "get", "head", "history", "load", "log", "merge", "passages"),
         *("relation", "remove_checks"),

@@ -5,9 +5,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import astuple
 
-from factmend.engine.llm.driver import Driver, Prompt, Reply, Usage, name_of
+from factmend.engine.llm.driver import Driver, Prompt, Reply, Usage, checked_replies, name_of
 from factmend.engine.llm.reply_file import ReplyFile
-from factmend.errors import ModelError
 
 REPLIES_KEPT = 400_000
 
@@ -39,11 +38,7 @@ class CachedDriver:
         return [given.get(key) or replies[key] for key in keys]
 
     def _generate(self, prompts: list[Prompt]) -> list[Reply]:
-        replies = list(self._driver.generate(prompts) or ())
-        if len(replies) != len(prompts) or not all(isinstance(r, Reply) for r in replies):
-            raise ModelError(
-                f"The driver {self.name} must return one factmend.Reply for each prompt."
-            )
+        replies = checked_replies(self._driver, prompts)
         self.usage.calls += len(replies)
         self.usage.prompt_tokens += sum(reply.prompt_tokens for reply in replies)
         self.usage.reply_tokens += sum(reply.reply_tokens for reply in replies)

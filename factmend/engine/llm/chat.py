@@ -45,7 +45,7 @@ class Chat:
 
     def _templated(self, prompt: Prompt) -> str:
         turns = []
-        for asked, replied in prompt.examples:
+        for asked, replied in self._examples(prompt):
             turns += [_turn("user", asked), _turn("assistant", replied)]
         turns.append(_turn("user", self._as_text(prompt.text)))
         if not prompt.instructions:
@@ -65,9 +65,12 @@ class Chat:
         return text
 
     def _transcript(self, prompt: Prompt) -> str:
-        shown = [f"Q: {asked}\nA: {replied}" for asked, replied in prompt.examples]
+        shown = [f"Q: {asked}\nA: {replied}" for asked, replied in self._examples(prompt)]
         last = f"Q: {self._as_text(prompt.text)}\nA:"
         return "\n".join(filter(None, [self._as_text(prompt.instructions), *shown, last]))
+
+    def _examples(self, prompt: Prompt) -> list[tuple[str, str]]:
+        return [(self._as_text(asked), self._as_text(said)) for asked, said in prompt.examples]
 
     def _as_text(self, text: str) -> str:
         """Break up anything that the tokenizer would take for the end of a turn."""

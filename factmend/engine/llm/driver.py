@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, TypeVar, runtime_checkable
 
-from factmend.errors import FactmendError
+from factmend.errors import FactmendError, ModelError
 
 T = TypeVar("T")
 
@@ -83,6 +83,16 @@ def ask(llm: Driver, prompts: Sequence[Prompt], parse: Callable[[str], T | None]
         usage.parsed += len(found)
         usage.unparseable += sum(one is None for one in found)
     return found
+
+
+def checked_replies(llm: Driver, prompts: Sequence[Prompt]) -> list[Reply]:
+    """A driver may be the user's own, and return anything."""
+    replies = list(llm.generate(prompts) or ())
+    if len(replies) != len(prompts) or not all(isinstance(r, Reply) for r in replies):
+        raise ModelError(
+            f"The driver {name_of(llm)} must return one factmend.Reply for each prompt."
+        )
+    return replies
 
 
 def required(llm: Driver | None, method: str, example: str) -> Driver:

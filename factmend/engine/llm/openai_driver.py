@@ -52,19 +52,9 @@ class OpenAIDriver:
 
     @classmethod
     def load(cls, model: str, base_url: str | None = None, **options: Any) -> "OpenAIDriver":
-        url, key = base_url or os.environ.get("OPENAI_BASE_URL"), os.environ.get("OPENAI_API_KEY")
-        if not (url or key):
-            raise ModelError(
-                "Set OPENAI_BASE_URL to your server's address, such as http://localhost:8000/v1, "
-                "or OPENAI_API_KEY to use OpenAI's own."
-            )
-        if url and not _is_address(url):
-            raise ModelError("Write the server's base URL as in http://localhost:8000/v1.")
+        url, key = server_of(base_url)
         # The client insists on a key, which a local server ignores.
-        key = (key or "").strip() or "no-key"
-        if not (key.isascii() and key.isprintable()):
-            raise ModelError("OPENAI_API_KEY holds a character that no key has: set it again.")
-        client = openai.OpenAI(base_url=url or "https://api.openai.com/v1", api_key=key)
+        client = openai.OpenAI(base_url=url, api_key=key or "no-key")
         return cls(client, model, **options)
 
     @cached_property
@@ -178,6 +168,22 @@ def _checked(prompt: Prompt, tries: list[Written]) -> Reply:
         return reply
     name = brevity.name_in(prompt, reply.text)
     return Reply(name) if name else replace(reply, complete=False)
+
+
+def server_of(base_url: str | None) -> tuple[str, str]:
+    """The server's address and its key, which may be empty, from the environment."""
+    url, key = base_url or os.environ.get("OPENAI_BASE_URL"), os.environ.get("OPENAI_API_KEY")
+    if not (url or key):
+        raise ModelError(
+            "Set OPENAI_BASE_URL to your server's address, such as http://localhost:8000/v1, "
+            "or OPENAI_API_KEY to use OpenAI's own."
+        )
+    if url and not _is_address(url):
+        raise ModelError("Write the server's base URL as in http://localhost:8000/v1.")
+    key = (key or "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise ModelError("OPENAI_API_KEY holds a character that no key has: set it again.")
+    return url or "https://api.openai.com/v1", key
 
 
 def _is_address(url: str) -> bool:

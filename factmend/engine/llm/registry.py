@@ -92,6 +92,12 @@ def driver_loader(llm: str | Driver) -> Callable[[], Driver]:
         return lambda: llm
     if not isinstance(llm, str):
         raise ModelError("llm must be a string such as hf:NAME, or an object with `generate`.")
+    kind, name, options = named_model(llm)
+    return lambda: DRIVERS[kind](name, **options)
+
+
+def named_model(llm: str) -> tuple[str, str, dict[str, Any]]:
+    """Its kind, its name and its options."""
     model, *settings = re.split(r",\s*(?=[\w-]+=)", llm)
     kind, _, name = ALIASES.get(model, model).partition(":")
     if kind not in DRIVERS or not name:
@@ -102,8 +108,7 @@ def driver_loader(llm: str | Driver) -> Callable[[], Driver]:
         )
     if "," in name and not Path(name).is_dir():
         raise ModelError(f"Write each option after the model's name as key=value. {_known(kind)}")
-    options = _options(kind, settings)
-    return lambda: DRIVERS[kind](name, **options)
+    return kind, name, _options(kind, settings)
 
 
 def _options(kind: str, settings: list[str]) -> dict[str, object]:

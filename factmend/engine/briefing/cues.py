@@ -1,0 +1,126 @@
+"""Where a turn's words speak of the graph's relations: by name, by a saying, or by meaning."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import torch
+
+from factmend.engine.briefing.text import GRAMMAR, Text
+from factmend.engine.encoder.options import Features
+from factmend.graph.records import Relation
+from factmend.retrieval.relations import names_of
+from factmend.retrieval.words import KINDS, stem, stems, stems_in_order, words
+
+# How sure it is that a relation is meant: by a name, by part of one or a saying, and by "where".
+NAMED, SAID, HINTED = 1.0, 0.8, 0.65
+# Below this cosine a word says nothing of a relation.
+LEAST_COSINE = 0.55
+WORDS_EMBEDDED = 40
+
+
+class Cue(NamedTuple):
+    relation: Relation
+    places: frozenset[int]
+    strength: float
+
+
+class Cues:
+    """For one list of relations."""
+
+    def __init__(self, relations: Sequence[Relation], features: Features) -> None:
+        self.relations = list(relations)
+        self._features = features
+        self._names: defaultdict[str, list[tuple[Relation, frozenset[str], bool]]]
+        self._names = defaultdict(list)
+        self._sayings: defaultdict[str, list[tuple[Relation, tuple[str, ...]]]] = defaultdict(list)
+        for relation in relations:
+            own = names_of(relation)
+            for name in dict.fromkeys([*own, *_synonyms(own)]):
+                needed = stems(name) - KINDS or stems(name)
+                for one in needed:
+                    self._names[one].append((relation, needed, name in own))
+            held = [stems(name) for name in own]
+            for meant, said in _sayings():
+                if any(one <= name for one in meant for name in held):
+                    for saying in said:
+                        self._sayings[saying[0]].append((relation, saying))
+        self._texts = [(name, r) for r in relations for name in names_of(r)]
+        self._vectors = self._embed([name for name, _ in self._texts]) if self._texts else None
+
+    def find(self, text: Text, named: set[int]) -> list[Cue]:
+        """By their words alone. `named` are the places of names, which speak of no relation."""
+        free = {at: word.lower for at, word in enumerate(text.words) if at not in named}
+        stemmed = {at: stem(word) for at, word in free.items()}
+        found = []
+        for at, word in free.items():
+            for relation, needed, is_own in self._names.get(stemmed[at], ()):
+                near = {p for p in range(at - 3, at + 4) if stemmed.get(p) in needed}
+                if {stemmed[place] for place in near} == needed:
+                    if is_own or word not in GRAMMAR:
+                        found.append(Cue(relation, frozenset(near), NAMED if is_own else SAID))
+                elif is_own and word not in GRAMMAR:
+                    found.append(Cue(relation, frozenset(near), SAID))
+            for relation, saying in self._sayings.get(word, ()):
+                places = range(at, at + len(saying))
+                if tuple(map(free.get, places)) == saying:
+                    strength = HINTED if GRAMMAR.issuperset(saying) else SAID
+                    found.append(Cue(relation, frozenset(places), strength))
+        return _best(found)
+
+    def widen(self, text: Text, named: set[int], found: list[Cue]) -> list[Cue]:
+        """With those that only the encoder sees, which takes longer."""
+        places = [
+            at
+            for at, word in enumerate(text.words)
+            if at not in named and word.lower not in GRAMMAR and word.lower.isalpha()
+        ][-WORDS_EMBEDDED:]
+        if self._vectors is None or not places:
+            return found
+        cosines = self._embed([text.at(at) for at in places]) @ self._vectors.T
+        near = [
+            Cue(self._texts[name][1], frozenset([places[at]]), min(SAID, float(cosines[at, name])))
+            for at, name in (cosines >= LEAST_COSINE).nonzero().tolist()
+        ]
+        return _best(found + near)
+
+    def _embed(self, texts: list[str]) -> torch.Tensor:
+        known = self._features.of(texts)
+        return torch.stack([known[text][0] for text in texts])
+
+
+def _best(cues: list[Cue]) -> list[Cue]:
+    """Of a relation's cues that overlap, the strongest."""
+    kept: list[Cue] = []
+    taken: defaultdict[str, set[int]] = defaultdict(set)
+    for cue in sorted(cues, key=lambda cue: (-cue.strength, -len(cue.places))):
+        if taken[cue.relation.id].isdisjoint(cue.places):
+            taken[cue.relation.id] |= cue.places
+            kept.append(cue)
+    return kept
+
+
+def _synonyms(names: list[str]) -> Iterator[str]:
+    own = {stems_in_order(name) for name in names}
+    for group in _groups():
+        if any(stems_in_order(name) in own for name in group):
+            yield from group
+    for name in names:
+        if len(parts := [word for word in words(name) if stem(word)]) > 2:
+            yield "".join(word[0] for word in parts)
+
+
+@cache
+def _groups() -> list[list[str]]:
+    lines = files("factmend.graph").joinpath("synonyms.txt").read_text("utf-8").splitlines()
+    return [line.split(", ") for line in lines]
+
+
+@cache
+def _sayings() -> list[tuple[list[frozenset[str]], list[tuple[str, ...]]]]:
+    """Words that relations' names may hold, and everyday ways to speak of such relations."""
+    lines = files(__package__).joinpath("sayings.txt").read_text("utf-8").splitlines()
+    sides = ([side.split(", ") for side in line.split(": ")] for line in lines)
+    return [([*map(stems, meant)], [tuple(s.split()) for s in said]) for meant, said in sides]

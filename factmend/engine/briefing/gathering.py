@@ -1,0 +1,74 @@
+"""A brief's facts as they are found, and which are kept if there are too many."""
+
+from collections.abc import Iterable, Sequence
+
+from factmend.engine.answer import Answer, MissingHop
+from factmend.engine.briefing.brief import Brief
+from factmend.engine.briefing.paths import WIDEST, Path
+from factmend.graph.facts import Fact, Origin
+from factmend.graph.lookup import Lookup, look_up
+from factmend.graph.records import Entity
+from factmend.graph.view import View
+
+MOST_FACTS = 40
+# Edits that nothing asked for, of the things that were.
+MOST_NEAR = 4
+
+
+class Gathered:
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self._hops: dict[Fact, None] = {}
+        self._emptied: dict[MissingHop, None] = {}
+        self._answer: Answer | None = None
+
+    def add_answer(self, answer: Answer, *, is_sure: bool) -> None:
+        self._add(answer.hops)
+        self._emptied.update((hop, None) for hop in answer.missing if hop.is_emptied)
+        if is_sure and self._answer is None:
+            self._answer = answer
+
+    def add_paths(self, paths: Sequence[Path]) -> None:
+        for path in paths:
+            self._add(path.hops)
+            if path.emptied:
+                self._empty(path.end.label, path.emptied.label)
+
+    def add_slots(self, keys: Sequence[str]) -> None:
+        for key, facts in self.view.slots(keys).items():
+            self._add(facts)
+            if not facts:
+                self._empty(*map(str, self.view.slot_names(key)))
+
+    def add_overview(self, entity: Entity) -> None:
+        """Its own facts, and the edits that name it. A mere value, such as a town, has neither."""
+        self.add_slots(sorted(self.view.snapshot.slots_of([entity.id])[entity.id]))
+        lookups = [Lookup(self.view, entity, r, backward=True) for r in self.view.relations()]
+        self._add(_edits(fact for hop in look_up(lookups, WIDEST) for fact in hop.facts or ()))
+
+    def add_edits_near(self, named: Sequence[Entity]) -> None:
+        """A relation is easier to mistake than a thing, and an edit is what a model cannot know."""
+        ids = dict.fromkeys(entity.id for entity in (*named, *(f.subject for f in self._hops)))
+        stored = self.view.snapshot.slots_of(list(ids)[:MOST_FACTS])
+        slots = self.view.read_slots([key for keys in stored.values() for key in sorted(keys)])
+        facts = self.view.slots([key for key, slot in slots.items() if slot.edits]).values()
+        # One value of a list would pass for the whole.
+        near = _edits(held[0] for held in facts if len(held) == 1 and held[0] not in self._hops)
+        self._add(near[:MOST_NEAR])
+
+    def brief(self) -> Brief:
+        ranked = sorted(self._hops, key=lambda fact: fact.origin is not Origin.EDIT)
+        kept = set(ranked[:MOST_FACTS])
+        hops = tuple(fact for fact in self._hops if fact in kept)
+        emptied = tuple(self._emptied)[:MOST_FACTS]
+        return Brief(self.view.version, hops, emptied, self._answer, len(hops) < len(ranked))
+
+    def _add(self, facts: Iterable[Fact]) -> None:
+        self._hops.update(dict.fromkeys(facts))
+
+    def _empty(self, subject: str, relation: str) -> None:
+        self._emptied[MissingHop(subject, relation, is_emptied=True)] = None
+
+
+def _edits(facts: Iterable[Fact]) -> list[Fact]:
+    return [fact for fact in facts if fact.origin is Origin.EDIT]
