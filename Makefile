@@ -29,6 +29,7 @@ demo: setup
 	$(BIN)/factmend demo
 
 test: lint
+	$(BIN)/python -m scripts.browser
 	$(BIN)/pytest
 
 lint: setup
