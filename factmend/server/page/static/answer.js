@@ -6,9 +6,12 @@ import { path } from "./path.js";
 
 // As on the command line, a lower confidence is pointed out.
 const SURE = 0.8;
+const VALUES_TOLD = 12;
 
 export function headline({ status, values, text }) {
   if (status === "unknown") return "Not known";
+  const more = values.length - VALUES_TOLD;
+  if (more > 0) return `${values.slice(0, VALUES_TOLD).join(", ")} and ${more} more`;
   return status === "answered" ? text : values.join(" or ") || text;
 }
 

@@ -15,14 +15,21 @@ export async function askView(params, head) {
   if (params.commit && !log.some(({ id }) => id === params.commit)) {
     log.push(...(await get("log", { at: params.commit, limit: 1 })));
   }
-  const question = el("input", {
-    value: params.q,
+  const question = el("textarea", {
+    rows: 1,
     required: true,
     maxlength: 2000,
-    autocomplete: "off",
+    enterkeyhint: "go",
     "aria-label": "Question",
-    placeholder: "Ask about anything in the graph",
+    placeholder: "Ask a question",
+    // It is a text area only so that a long question wraps.
+    onkeydown: (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      event.preventDefault();
+      question.form.requestSubmit();
+    },
   });
+  question.value = params.q ?? "";
   const option = (commit) =>
     el(
       "option",
@@ -41,6 +48,7 @@ export async function askView(params, head) {
     const commit = log.find(({ id }) => id === compared.value);
     const text = question.value.trim();
     const work = () => (commit ? beforeAndAfter(text, commit) : newest(text, head));
+    announce("Answering…");
     show(result, "Answering…", work, { slow: SLOW });
   }
   function submit(event) {
@@ -49,8 +57,9 @@ export async function askView(params, head) {
     ask();
   }
 
+  const offer = () => (head.version === "empty" ? emptyGraph() : examples(params.commit));
   if (params.q) ask();
-  else show(result, "Loading…", () => (head.version === "empty" ? emptyGraph() : examples()));
+  else show(result, "Loading…", offer);
   return [
     heading("Ask", "Each answer shows its hops, and where each one came from."),
     el(
@@ -92,8 +101,8 @@ async function beforeAndAfter(question, commit) {
   ];
 }
 
-/** Questions that this graph can answer: of two hops, where its first facts join up. */
-async function examples() {
+/** Questions made from the graph's first facts: of two hops, where those join up. */
+async function examples(commit) {
   const facts = await get("facts", { limit: 50 });
   const questions = new Map();
   for (const { subject, relation, object_id } of facts) {
@@ -101,7 +110,7 @@ async function examples() {
     const asked = `${next ? `the ${next.relation} of ` : ""}the ${relation} of ${subject}`;
     if (next || !questions.has(subject)) questions.set(subject, `What is ${asked}?`);
   }
-  const chip = (q) => el("li", el("a", { href: addressOf("ask", { q }) }, q));
+  const chip = (q) => el("li", el("a", { href: addressOf("ask", { q, commit }) }, q));
   const chips = [...questions.values()].slice(0, 4).map(chip);
   return chips.length > 0 && [el("h2.eyebrow", "Try one"), el("ul.chips", chips)];
 }

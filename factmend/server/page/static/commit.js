@@ -20,6 +20,7 @@ export async function commitView({ id }, head) {
       title: "Revert this commit? A new commit will make these changes.",
       verb: "Revert",
       send: (options) => post("revert", { commit: commit.id, ...options }),
+      onRetry: preview,
       onCancel: () => {
         clear(reverting);
         revert.focus();

@@ -33,11 +33,14 @@ export function valueChanges({ before, after }) {
 }
 
 export function definitionRow({ kind, name, before, after }) {
-  const [was, now] = [before, after].map(lines);
+  // Something new needs no line to repeat its name.
+  const plain = (state) => (before && after ? state : state && { ...state, label: "" });
+  const [was, now] = [before, after].map(plain).map(lines);
+  const what = before && after ? kind : `${after ? "new" : "removed"} ${kind}`;
   const only = (some, others) => some.filter((line) => !others.includes(line));
   return el(
     "li",
-    el("span.slot", el("bdi", name), " ", el("span.quiet", `(${kind})`)),
+    el("span.slot", el("bdi", name), " ", el("span.quiet", `(${what})`)),
     el(
       "div.sides",
       only(was, now).map((line) => side("del", el("bdi", line))),
@@ -47,7 +50,9 @@ export function definitionRow({ kind, name, before, after }) {
 }
 
 function lines(state) {
-  if (!state?.sentences) return Object.entries(state ?? {}).map((entry) => entry.join(": "));
+  if (!state?.sentences) {
+    return Object.entries(state ?? {}).flatMap(([name, text]) => (text ? `${name}: ${text}` : []));
+  }
   const marks = state.marks.map(({ tag, sentence }) => `sentence ${sentence + 1} marked ${tag}`);
   return [...state.sentences, ...marks, state.source && `source: ${state.source}`].filter(Boolean);
 }

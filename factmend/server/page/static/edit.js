@@ -22,9 +22,10 @@ export function editView(params, head) {
       clear(result);
       form.querySelector("button").focus();
     };
-    review(result, { ...write, onCancel });
-    result.scrollIntoView({ block: "start" });
+    review(result, { ...write, onCancel, onRetry: () => form.requestSubmit() });
   };
+  // A dry run of what the forms said earlier must not stay on offer.
+  const oninput = () => result.querySelector("form") && clear(result);
   const card = (title, form) =>
     el("fieldset.card", { disabled: !head.can_write }, el("legend", el("h2", title)), form);
   const isBase = params.as === "load" || head.version === "empty";
@@ -36,8 +37,7 @@ export function editView(params, head) {
   return [
     heading("Edit", "You read a dry run first, and any commit can be reverted."),
     readOnlyNote(head),
-    // A dry run of what the forms said earlier must not stay on offer.
-    el("div.pair", { oninput: () => clear(result) }, isTyped ? cards.reverse() : cards),
+    el("div.pair", { oninput }, isTyped ? cards.reverse() : cards),
     result,
   ];
 }
@@ -47,7 +47,8 @@ function editForm(params, start) {
     event.preventDefault();
     const edit = filledIn(form);
     const send = (options) => post("edit", { ...edit, ...options });
-    start(form, { title: "One edit", verb: "Apply", send });
+    const message = `${edit.subject} — ${edit.relation}: ${edit.op ?? "set"} ${edit.object ?? ""}`;
+    start(form, { title: "One edit", verb: "Apply", message: message.trim(), send });
   };
   const onchange = () => {
     form.elements.object.required = form.elements.op.value !== "lift";

@@ -18,7 +18,7 @@ export async function historyOf(subject, relations, title) {
   if (!commits.length) return null;
   const remarks = [
     relations.length > RELATIONS && `This covers its first ${RELATIONS} relations.`,
-    title && "For a relation that it no longer has, give that relation above.",
+    title && "To see the history of a fact that is gone, name its relation above.",
     lists.some((list) => list.length >= REVISIONS) && "Older changes are left out.",
   ];
   return [
@@ -43,5 +43,5 @@ function change(revision) {
   const { relation, source, note, hidden, commit } = revision;
   const hides = hidden.length > 0 && `an edit hides ${hidden.map((f) => f.object).join(", ")}`;
   const remark = el("span.quiet", joined([source !== commit.name && source, note, hides], " · "));
-  return el("li", el("bdi.quiet", relation), el("div", valueChanges(revision), remark));
+  return el("li", el("bdi.quiet", relation), el("div.revision", valueChanges(revision), remark));
 }

@@ -61,7 +61,7 @@ function factsCard(facts, isShared, head) {
   const row = (slot) => {
     const { relation } = slot[0];
     const href = addressOf("edit", { subject: isShared ? subject_id : subject, relation });
-    const edit = el("a.action", { href, "aria-label": `Edit ${relation}` }, "Edit");
+    const edit = el("a.action", { href, "aria-label": `Change ${relation}` }, "Change");
     return el("li", el("bdi.quiet", relation), valueList(slot), head.can_write && edit);
   };
   const slots = grouped(facts, (fact) => fact.relation_id);

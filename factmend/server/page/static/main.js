@@ -32,9 +32,11 @@ async function draw() {
     if (link.ariaCurrent) document.title = `${link.textContent} · factmend`;
   }
   return show(main, "Loading…", async () => {
-    // The picker comes first: it is the way out of an address whose branch is gone.
     const branches = Object.keys(await get("branches", { branch: "" }));
     drawPicker(branches, params.branch);
+    if (params.branch && branches.length && !branches.includes(params.branch)) {
+      return empty(`There is no branch “${params.branch}”`, "Choose another above.");
+    }
     const head = await get("head");
     drawPicker(branches, head.branch);
     drawFooter(head);

@@ -19,7 +19,9 @@ function onward(from, context) {
   if (steps.length <= 1) return steps.map((step) => chain(step, context));
   const inConflict = context.answer.status === "conflict" && isDisputed(steps);
   const title = inConflict ? badge("conflict", "Sources disagree") : `${steps.length} branches`;
-  const branch = (step) => el("li", el("ol.path", chain(step, context)));
+  const joint = (at) => at > 0 && el("span.joint", inConflict ? "or" : `branch ${at + 1}`);
+  const branch = (step) =>
+    el("li", joint(steps.indexOf(step)), el("ol.path", chain(step, context)));
   const branches = paged(el("ul.branches"), steps, branch);
   return el(`li.fork.${inConflict ? "disputed" : ""}`, el("p", title), branches);
 }
@@ -36,14 +38,16 @@ function chain(step, context) {
   const isChanged = step.facts.some((fact) => context.isChanged?.(fact));
   const relation = el(
     "p.relation",
-    step.backward ? ["is the ", el("bdi", step.relation), " of"] : el("bdi", step.relation),
+    el("bdi", step.relation),
+    step.backward && el("span.meta", " · walked backwards"),
     isChanged && el("span.changed", "differs"),
   );
   const why = step.missing ? gap(step.missing, context) : step.facts.map((f) => basis(f, context));
   const edge = el(`div.edge.${step.backward ? "backward" : ""}`, relation, why);
   if (step.missing) return el("li.hop.missing", edge, el("p.place.unknown", "Not known"));
   const isAnswer = !step.to.steps.length && context.answer.values.includes(step.to.label);
-  return [el(`li.hop.${kind}`, edge, place(step.to, isAnswer)), onward(step.to, context)];
+  const rejoins = step.to.rejoins && !isAnswer && el("p.meta.rejoins", "Joins another branch");
+  return [el(`li.hop.${kind}`, edge, place(step.to, isAnswer), rejoins), onward(step.to, context)];
 }
 
 function place({ label, id }, isAnswer) {
@@ -58,8 +62,8 @@ function basis(fact, { answer, canCompare }) {
   return [
     provenance(
       fact,
-      fact.origin === "model" && "from its memory, not checked",
-      isComparable && el("a", { href }, "before and after"),
+      fact.origin === "model" && "from its memory",
+      isComparable && el("a.compare", { href }, "before and after"),
     ),
     quotes(fact),
     fact.overrides.map(overridden),
@@ -71,8 +75,7 @@ function quotes(fact) {
     el(
       "blockquote",
       el("bdi", text),
-      " ",
-      el("cite", title || source),
+      !fact.source.includes(title || source) && [" ", el("cite", title || source)],
       marks.map((mark) => [" ", badge("conflict", `Marked ${mark}`)]),
     ),
   );

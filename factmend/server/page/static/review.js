@@ -8,24 +8,24 @@ import { counts, reportDetails } from "./report.js";
 import { announce, show } from "./states.js";
 
 /**
- * `send(options)` makes the request. `verb` names the button that commits, and `onCancel`
- * is what the other one does.
+ * `send(options)` makes the request. `verb` names the button that commits, and `message` is
+ * offered for the log. `onRetry` starts again after an error, and `onCancel` gives up.
  */
-export async function review(region, write) {
-  const again = () => el("button", { onclick: () => review(region, write) }, "Preview again");
-
-  async function commit(expect, message) {
-    // With `expect`, the server refuses if anything was committed since the dry run.
-    const work = async () => done(await write.send({ expect, message }));
-    await show(region, "Committing…", work, { retry: again() });
+export function review(region, write) {
+  async function step(waiting, work) {
+    focus(region);
+    const retry = el("button", { onclick: write.onRetry }, "Preview again");
+    await show(region, waiting, work, { retry });
+    region.scrollIntoView({ block: "nearest" });
   }
-  const work = async () => dryRun(await write.send({ dry_run: true }), write, commit);
-  focus(region);
-  await show(region, "Trying it out…", work, { retry: again() });
+  // With `expect`, the server refuses if anything was committed since the dry run.
+  const commit = (expect, message) =>
+    step("Committing…", async () => done(await write.send({ expect, message })));
+  step("Trying it out…", async () => dryRun(await write.send({ dry_run: true }), write, commit));
 }
 
-function dryRun({ parent, report, diff }, { title, verb, onCancel }, commit) {
-  const message = el("input", { autocomplete: "off" });
+function dryRun({ parent, report, diff }, { title, verb, onCancel, ...write }, commit) {
+  const message = el("input", { value: write.message, autocomplete: "off" });
   const cancel = el("button", { type: "button", onclick: onCancel }, "Cancel");
   const submit = (event) => {
     event.preventDefault();

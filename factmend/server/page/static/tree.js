@@ -1,8 +1,10 @@
 // An answer's hops, which come as a flat list in the order walked, as trees to draw.
 //
-// A place is {label, id, steps}. A step is {relation, backward, facts, missing, to}, and has
-// several facts where sources agree. A hop does not say which way it was walked, so that is
-// worked out here. A wrong guess moves a name, but every arrow still points as its fact does.
+// A place is {label, id, steps}, and `rejoins` where its steps are drawn from another branch.
+// A step is {relation, backward, facts, missing, to}, and has several facts where sources agree.
+//
+// A hop does not say which way it was walked, so that is worked out here.
+// A wrong guess moves a name, but every arrow still points as its fact does.
 
 export function treesOf({ question, hops, missing }) {
   const roots = [];
@@ -34,6 +36,10 @@ export function treesOf({ question, hops, missing }) {
     const name = { label: hop.subject };
     const { relation, backward } = hop;
     (reached(name) ?? start(name)).steps.push({ relation, backward, facts: [], missing: hop });
+  }
+  const onward = places.filter((place) => place.steps.length);
+  for (const place of places) {
+    place.rejoins = !place.steps.length && onward.some((other) => isSame(other, place));
   }
   return roots;
 }
