@@ -140,6 +140,7 @@ def test_a_read_only_server_writes_nothing_but_the_protocol(db, tmp_path, ending
         (["--review-branch", "main"], "would not wait for review"),
         (["--branch", "draft", "--review-branch", " main"], "would not wait for review"),
         (["--branch", "draft", "--review-branch", "draft"], "would not wait for review"),
+        (["--db", "http://"], "not a server's"),
         (["--db", "missing.db"], "no database"),
     ],
 )

@@ -8,9 +8,9 @@ from importlib.metadata import version
 from inspect import getdoc
 from typing import Any
 
-from mcp.server.mcpserver import MCPServer
+from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 
 from factmend.client.knowledge_base import KnowledgeBase
 from factmend.errors import FactmendError
@@ -25,11 +25,23 @@ INSTRUCTIONS = (
 )
 
 
+class _Server(MCPServer[None]):
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        """The SDK drops an unknown argument, so a misnamed `op` would make a retraction a `set`."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := arguments.keys() - known):
+                raise ToolError(f"{name} takes no {min(unknown)[:100]!r}: use {', '.join(known)}.")
+        return await super().call_tool(name, arguments, context)
+
+
 def create_server(
     kb: KnowledgeBase, branch: str, review: Review | None, *, read_only: bool = False
 ) -> MCPServer[None]:
     """`kb` is on `branch`. Edits go to the `review`, or with none straight to that branch."""
-    server = MCPServer(
+    server = _Server(
         "factmend",
         instructions=INSTRUCTIONS,
         version=version("factmend"),

@@ -1,5 +1,7 @@
 """An agent's edits wait on a branch, which follows whatever the owner does."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 EMPLOYER = ("Mara Voss", "employer")
@@ -80,10 +82,24 @@ def test_a_list_that_both_have_set_does_not_block_the_branch(agent, owner):
     assert agent.values(*EMPLOYER) == ["Tern Press"]
 
 
+def test_proposals_made_at_once_all_land_while_main_moves(agent, owner):
+    with ThreadPoolExecutor(4) as pool:
+        made = [pool.submit(agent.propose, "Tidewater", "edition", n, op="add") for n in range(4)]
+        for price in range(3):
+            owner.edit("Tidewater", "price", price)
+    assert all(outcome.result()["commit"] for outcome in made)
+    assert agent.values("Tidewater", "edition", at="proposals") == ["0", "1", "2", "3"]
+    assert agent.values("Tidewater", "price", at="proposals") == ["2"]
+
+
 @pytest.mark.parametrize(
     "reject",
-    [lambda kb: kb.delete_branch("proposals"), lambda kb: kb.revert(kb.merge("proposals"))],
-    ids=["deleted", "reverted"],
+    [
+        lambda kb: kb.delete_branch("proposals"),
+        lambda kb: kb.branch("proposals").revert("proposals"),
+        lambda kb: kb.revert(kb.merge("proposals")),
+    ],
+    ids=["deleted", "reverted", "merged and reverted"],
 )
 def test_what_the_owner_rejects_does_not_come_back(agent, owner, reject):
     agent.propose(*EMPLOYER, "Tern Press")

@@ -53,6 +53,7 @@ def test_a_refusal_is_a_tool_error_that_says_why(agent, owner):
         ({"object": ""}, "no object"),
         ({"old_object": "Skua Books"}, "not a current value"),
         ({"subject": "Gull House", "relation": "member"}, "'set'"),
+        ({"operation": "retract"}, "takes no 'operation'"),
         ({"op": "wipe"}, "'retract'"),
         ({"message": "x" * 3000}, "at most 2000"),
     ]:
