@@ -27,9 +27,10 @@ class StandIn:
         return "Tokyo" if "Japan" in prompt.text else "unknown"
 
 
-def examples(page=PAGE, *, on_server=False):
+def examples(page=PAGE, *, scheme=""):
+    """Those that connect to a URL of this scheme, or else those that have no URL."""
     blocks = re.findall(r"```pycon\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-    return "".join(block for block in blocks if ("://" in block) == on_server)
+    return "".join(block for block in blocks if (f"{scheme}://" in block) == bool(scheme))
 
 
 def check(text, **names):
@@ -55,9 +56,16 @@ def test_the_examples_of_other_pages_print_what_they_show(page, tmp_path, monkey
 def test_the_neo4j_example_prints_what_the_page_shows(neo4j_server, monkeypatch):
     monkeypatch.setenv("NEO4J_USERNAME", neo4j_server.auth[0])
     monkeypatch.setenv("NEO4J_PASSWORD", neo4j_server.auth[1])
-    text = examples(on_server=True).replace(SERVER, "url, graph=graph")
+    text = examples(scheme="neo4j").replace(SERVER, "url, graph=graph")
     assert "://" not in text, "an example may reach only the test's own server"
     check(text, factmend=factmend, url=neo4j_server.url, graph=f"test_{uuid.uuid4().hex}")
+
+
+def test_so_does_the_example_of_a_server(served, tmp_path):
+    text = examples(scheme="http").replace('"http://localhost:8000"', "url")
+    assert "://" not in text, "an example may reach only the test's own server"
+    with factmend.connect(tmp_path / "facts.db") as kb:
+        check(text, factmend=factmend, url=served(kb))
 
 
 def test_every_public_name_is_on_the_page():

@@ -4,11 +4,11 @@ import json
 import os
 import re
 import ssl
-import time
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from tempfile import SpooledTemporaryFile
+from time import sleep
 from typing import IO, Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -63,12 +63,10 @@ class Link:
     def __init__(self, url: str, auth: object) -> None:
         self.url = _checked(url)
         self._token = _token(auth)
-        is_plain = self.url.startswith("http:")
         self._http = httpx2.Client(
             headers={"Authorization": f"Bearer {self._token}"} if self._token else {},
             limits=httpx2.Limits(max_connections=None, keepalive_expiry=_IDLE_SECONDS),
-            # Loading the certificates takes longer than a request. This trusts none.
-            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else True,
+            verify=_certificates(self.url),
             # A proxy's loopback is not this machine's.
             trust_env=urlsplit(self.url).hostname not in ("localhost", "127.0.0.1", "::1"),
         )
@@ -111,7 +109,7 @@ class Link:
                     if isinstance(outcome, httpx2.Response):
                         raise self._refusal(call, outcome.status_code, reply)
                     raise self._breakdown(call, outcome)
-            time.sleep(_asked_pause(outcome) or pause)
+            sleep(_asked_pause(outcome) or pause)
 
     def _sent(self, call: Call, reply: IO[bytes]) -> httpx2.Response | httpx2.RequestError:
         query = httpx2.QueryParams({k: v for k, v in call.query.items() if v is not None})
@@ -135,6 +133,11 @@ class Link:
 
     def _breakdown(self, call: Call, error: httpx2.RequestError) -> FactmendError:
         why = self._hidden(str(error).rstrip(".") or type(error).__name__)
+        if "CERTIFICATE_VERIFY_FAILED" in why:
+            return StoreError(
+                f"The certificate of {self.url} is not trusted ({why}): "
+                "check the address, or name its authority's certificate in SSL_CERT_FILE."
+            )
         if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
             return StoreError(
                 f"Cannot reach the server at {self.url} ({why}): "
@@ -214,6 +217,18 @@ def _checked(url: str) -> str:
             parts.hostname.encode("idna")
             return parts.geturl().rstrip("/")
     raise FactmendError("The URL has no valid host and port: write it as http://host:8000.")
+
+
+def _certificates(url: str) -> ssl.SSLContext:
+    """Loading them takes longer than a request, so plain HTTP gets a context that trusts none."""
+    if url.startswith("http:"):
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        return httpx2.create_ssl_context()
+    except OSError as error:
+        raise FactmendError(
+            f"The certificates to trust cannot be read ({error}): check SSL_CERT_FILE."
+        ) from None
 
 
 def _token(auth: object) -> str:

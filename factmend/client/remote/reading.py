@@ -1,11 +1,11 @@
 """The calls that read from a server."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from operator import itemgetter
 from typing import Any, Self, TypeVar
 
 from factmend.client import arguments, wire
-from factmend.client.exporting import passage_record
+from factmend.client.remote import uploads
 from factmend.client.remote.handle import RemoteHandle, refuse
 from factmend.client.remote.link import TooLarge
 from factmend.client.versions import branch_elsewhere
@@ -15,7 +15,6 @@ from factmend.graph.commits import Commit
 from factmend.graph.differences import Diff
 from factmend.graph.disputes import DisputedSlot
 from factmend.graph.facts import Fact
-from factmend.graph.passages import Passage
 from factmend.graph.records import Entity, Named, Relation
 
 T = TypeVar("T")
@@ -32,7 +31,7 @@ class RemoteReading(RemoteHandle):
         passages: Iterable[Iterable[object] | None] | None = None,
     ) -> list[Answer]:
         asked = arguments.questions(questions)
-        held = arguments.passages(passages, len(asked)) or [()] * len(asked)
+        held = uploads.of_passages(passages, len(asked))
         self._link.check_open()
         answers: list[Answer] = []
         kb, size = self, QUESTIONS_A_REQUEST
@@ -47,11 +46,11 @@ class RemoteReading(RemoteHandle):
                 kb = self._staying_at(self._version or answers[0].version)
         return answers
 
-    def _answers(self, asked: list[str], held: Sequence[tuple[Passage, ...]]) -> list[Answer]:
+    def _answers(self, asked: list[str], held: list[list[wire.Document]]) -> list[Answer]:
         def read(documents: list[wire.Document]) -> list[Answer]:
             return [wire.answer_from(found) for found, _ in zip(documents, asked, strict=True)]
 
-        body = {"questions": asked, "passages": [[*map(passage_record, own)] for own in held]}
+        body = {"questions": asked, "passages": held}
         return self._link.one(self._read("ask_many", body), read)
 
     def get(self, subject: str | Entity, relation: str | Relation | None = None) -> list[Fact]:
@@ -98,8 +97,9 @@ class RemoteReading(RemoteHandle):
         found = list(self._link.each(self._read(route, **given, limit=limit), read))
         if not named or any(map(is_meant, found)):
             return found
-        labels = given | {part: one.label for part, one in named.items()}
-        return list(filter(is_meant, self._link.each(self._read(route, **labels), read)))[:limit]
+        given.update({part: one.label for part, one in named.items()})
+        namesakes = self._link.each(self._read(route, **given), read)
+        return [result for result in namesakes if is_meant(result)][:limit]
 
     @property
     def head(self) -> str:

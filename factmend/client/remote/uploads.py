@@ -1,18 +1,22 @@
-"""What a write is given, as the file that is sent and the query that goes with it."""
+"""What a call is given, as it is sent: a batch as a file and its query, and passages as JSON."""
 
+import json
 import os
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 from factmend import loaders
 from factmend.client import arguments
 from factmend.client.arguments import Source
+from factmend.client.exporting import passage_record
 from factmend.client.intake import Intake
-from factmend.client.wire import rows
+from factmend.client.wire import Document, rows
 from factmend.errors import FactmendError
+from factmend.graph.passages import Passage
 from factmend.loaders.format import ReadOptions
+from factmend.loaders.passages.documents import as_record, own_keys
 from factmend.loaders.textfile import explained, located
 
 Upload = tuple[IO[bytes], dict[str, Any]]
@@ -53,6 +57,26 @@ def of_rows(given: Intake, filename: str) -> Iterator[Upload]:
             rows.write_rows(given.rows, file)
         file.seek(0)
         yield file, {"filename": filename, "name": given.name}
+
+
+def of_passages(given: object, questions: int) -> list[list[Document]]:
+    """Those of each question, checked here."""
+    if given is None:
+        return [[]] * questions
+    each: Any = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else given
+    held = arguments.passages(each, questions)
+    return [_documents(own, read) for own, read in zip(each, held, strict=True)]
+
+
+def _documents(given: object, read: tuple[Passage, ...]) -> list[Document]:
+    """As they were given if JSON can hold that, so that their markup is read only once."""
+    if isinstance(given, list | tuple):
+        records = (as_record(item, "", 0) for item in given)
+        documents = [{str(key): record[key] for key in own_keys(record)} for record in records]
+        with suppress(TypeError, ValueError):
+            json.dumps(documents, ensure_ascii=False, allow_nan=False).encode()
+            return documents
+    return list(map(passage_record, read))
 
 
 def _filename(source: str | os.PathLike[str]) -> str:

@@ -1,9 +1,9 @@
 """Facts, passages, and the entities and relations that they name."""
 
 from collections.abc import Iterable
-from dataclasses import MISSING, fields
+from dataclasses import fields
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from factmend.client.exporting import passage_record
 from factmend.graph.facts import Fact, Origin, Value
@@ -19,8 +19,9 @@ T = TypeVar("T")
 
 def record_json(record: Record) -> Document:
     """Its fields, but for those that hold their default."""
-    held = ((name, getattr(record, name), usual) for name, usual in _fields(type(record)).items())
-    return {name: value for name, value, usual in held if usual is MISSING or value != usual}
+    kind: Any = type(record)
+    usual = _defaults(kind).items()
+    return {name: held for name, default in usual if (held := getattr(record, name)) != default}
 
 
 def record_from(kind: type[R], document: Document) -> R:
@@ -29,7 +30,8 @@ def record_from(kind: type[R], document: Document) -> R:
 
 def known(kind: type[T], document: Document) -> T:
     """A dataclass, from the fields that it has. A newer server may send more."""
-    return kind(**{name: document[name] for name in _fields(kind) if name in document})
+    names = _defaults(cast(Any, kind))
+    return kind(**{name: document[name] for name in names if name in document})
 
 
 def records_json(**named: Value | Relation | None) -> Document:
@@ -89,6 +91,5 @@ def passage_from(document: Document) -> Passage:
 
 
 @cache
-def _fields(kind: Any) -> Document:
-    """Each field's name, with its default."""
+def _defaults(kind: Any) -> Document:
     return {field.name: field.default for field in fields(kind)}

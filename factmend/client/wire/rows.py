@@ -9,9 +9,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from factmend.client.exporting import passage_record
 from factmend.errors import InputError
-from factmend.graph.passages import Passage
+from factmend.graph.passages import Mark, Passage
 from factmend.graph.rows import (
     AnyRow,
     EntityRow,
@@ -26,7 +25,9 @@ from factmend.graph.rows import (
 )
 from factmend.graph.values import Kind, Literal
 from factmend.loaders.cells import typed_value
-from factmend.loaders.passages.documents import passages_of
+from factmend.loaders.passages.blocks import visible
+from factmend.loaders.passages.documents import MAX_TITLE
+from factmend.loaders.passages.markup import MAX_DOCUMENT
 from factmend.loaders.sentences import MAX_SENTENCE
 from factmend.loaders.text import clean_text
 
@@ -54,41 +55,42 @@ def read_rows(path: Path, name: str) -> Iterator[AnyRow]:
             raise InputError(name, 1, _DAMAGED)
         for number, line in enumerate(stream, 2):
             try:
-                rows = _rows(json.loads(line))
+                row = _row(json.loads(line))
             except (ValueError, RecursionError):
                 raise InputError(name, number, _DAMAGED) from None
-            yield from rows
+            yield row
 
 
 def _cell(value: object) -> object:
     if isinstance(value, Literal):
         return value.kind, value.label, value.is_fixed
-    return passage_record(value) if isinstance(value, Passage) else value
+    if isinstance(value, Passage):
+        return value.title, value.sentences, value.source, value.marks
+    return value
 
 
-def _rows(cells: object) -> list[AnyRow]:
+def _row(cells: object) -> AnyRow:
     match cells:
         case ["Row", subject, relation, value, op, old, source, note, file, line]:
-            action = None if op is None else Op(op)
+            action = None if op is None else Op(_text(op))
             if old is not None and action not in (None, Op.SET):
                 raise ValueError
             triple = _name(subject), _name(relation), _value(value)
             said = _text(source), _text(note)
-            return [Row(*triple, action, _value(old), *said, *_place(file, line))]
+            return Row(*triple, action, _value(old), *said, *_place(file, line))
         case ["EntityRow", name, list(aliases), file, line]:
-            return [EntityRow(_name(name), _aliases(aliases), *_place(file, line))]
+            return EntityRow(_name(name), _aliases(aliases), *_place(file, line))
         case ["RelationRow", name, list(aliases), bool() | None as many, asks, says, file, line]:
             known = _name(name), _aliases(aliases), many, _template(asks), _template(says)
-            return [RelationRow(*known, *_place(file, line))]
+            return RelationRow(*known, *_place(file, line))
         case ["Sentence", str(text), file, line] if text.strip() and len(text) <= MAX_SENTENCE:
-            return [Sentence(_text(text), *_place(file, line))]
-        case ["PassageRow", dict(record), file, line]:
-            place = _place(file, line)
-            return [PassageRow(passage, *place) for passage in passages_of(record, *place)]
+            return Sentence(_text(text), *_place(file, line))
+        case ["PassageRow", [title, list(sentences), source, list(marks)], file, line]:
+            return PassageRow(_passage(title, sentences, source, marks), *_place(file, line))
         case ["IgnoredColumn", name]:
-            return [IgnoredColumn(_text(name))]
+            return IgnoredColumn(_text(name))
         case ["Notice", text]:
-            return [Notice(_text(text))]
+            return Notice(_text(text))
     raise ValueError
 
 
@@ -116,10 +118,26 @@ def _value(cells: object) -> Name | Literal | None:
         case None:
             return None
         case [kind, label, bool(is_fixed)]:
-            value = typed_value(_text(label), Kind(kind))
+            value = typed_value(_text(label), Kind(_text(kind)))
             if isinstance(value, Literal) and value.label:
                 return Literal(value.kind, value.label, is_fixed=is_fixed)
     return _name(cells)
+
+
+def _passage(title: object, sentences: list[Any], source: object, marks: list[Any]) -> Passage:
+    """Read again as a document, a sentence that quotes wikitext would be taken for it."""
+    found = tuple(_mark(cells, len(sentences)) for cells in marks)
+    passage = Passage(visible(_text(title)), tuple(map(_text, sentences)), _text(source), found)
+    if len(passage.title) > MAX_TITLE or not 0 < len(passage.text.strip()) <= MAX_DOCUMENT:
+        raise ValueError
+    return passage
+
+
+def _mark(cells: object, sentences: int) -> Mark:
+    match cells:
+        case [at, tag, reason] if type(at) is int and 0 <= at < sentences and _text(tag):
+            return Mark(at, _text(tag), _text(reason))
+    raise ValueError
 
 
 def _aliases(aliases: list[Any]) -> tuple[str, ...]:
