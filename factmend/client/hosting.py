@@ -33,11 +33,6 @@ def graph_of(kb: KnowledgeBase) -> str:
     return kb._history.store.identity().graph
 
 
-def has_llm(kb: KnowledgeBase) -> bool:
-    """Without loading it."""
-    return kb._connection.answerer._load_llm is not None
-
-
 def is_pinned(kb: KnowledgeBase) -> bool:
     return kb._pinned is not None
 

@@ -21,6 +21,7 @@ At = Annotated[str | None, Query(description="A commit's id, a tag or a branch t
 
 class Access:
     def __init__(self, kb: KnowledgeBase) -> None:
+        self.own_branch = hosting.branch_of(kb)
         self.on_branch = lru_cache(BRANCHES_KEPT)(partial(hosting.on_branch, kb))
         self.writes = 0
 
@@ -31,8 +32,8 @@ def chosen(request: Request, branch: str | None = None, at: str | None = None) -
     if branch is not None:
         if branch not in kb.branches():
             raise Refusal(404, f"This graph has no branch {branch!r}: see /api/branches.")
-        if branch != hosting.branch_of(kb):
-            kb = request.app.state.access.on_branch(branch)
+        access: Access = request.app.state.access
+        kb = kb if branch == access.own_branch else access.on_branch(branch)
     return kb if at is None else kb.at(at)
 
 

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Query, Request
 from starlette.responses import Response
 
 from factmend.client import arguments, hosting, wire
+from factmend.client.chatting import given_llm
 from factmend.server import bodies, documents
 from factmend.server.access import At, Branch, Readable, can_write, choose
 from factmend.server.replies import list_reply, reply
@@ -44,7 +45,7 @@ def head(request: Request, kb: Readable) -> Response:
             "branch": hosting.branch_of(kb),
             "graph": hosting.graph_of(kb),
             "can_write": can_write(request),
-            "llm": hosting.has_llm(kb),
+            "llm": given_llm(kb) is not None,
         }
     )
 

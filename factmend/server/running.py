@@ -11,6 +11,9 @@ from fastapi import FastAPI
 
 from factmend.errors import FactmendError
 
+# With the query, which holds an upload's options and message.
+MAX_HEADERS = 64 << 10
+
 
 class Server(uvicorn.Server):
     """At SIGTERM or Ctrl-C it stops listening, finishes what is under way, and returns.
@@ -22,6 +25,9 @@ class Server(uvicorn.Server):
         super().__init__(
             uvicorn.Config(
                 app,
+                # The other parser, which uvicorn would prefer, puts no limit on headers.
+                http="h11",
+                h11_max_incomplete_event_size=MAX_HEADERS,
                 ws="none",
                 lifespan="on",
                 log_config=None,

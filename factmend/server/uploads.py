@@ -19,7 +19,12 @@ FILE_BODY = {
     "requestBody": {
         "description": "The file's own bytes, in any format that `factmend load` reads.",
         "required": True,
-        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+        "content": {
+            "application/octet-stream": {
+                "schema": {"type": "string", "format": "binary"},
+                "example": "subject,relation,object\nNorland,head of government,Ada Quill\n",
+            }
+        },
     }
 }
 MAX_FILENAME = 255

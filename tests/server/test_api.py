@@ -1,9 +1,13 @@
 import json
 import re
+import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 
 import factmend
+from factmend.cli.demo import WORLD as DEMO
 from factmend.client import wire
 from factmend.errors import ModelError
 from tests.graph.proxy import Proxy
@@ -114,7 +118,21 @@ def test_an_option_that_would_be_ignored_refuses_the_write(api, kb):
     assert kb.head == before
 
 
-def test_no_text_or_number_makes_the_server_fail(api, kb):
+@pytest.fixture
+def stored(target):
+    with factmend.connect(**target, method=Lookups()) as kb:
+        kb.load([("a", "b", "c")])
+        yield kb
+
+
+@pytest.fixture
+def stored_api(stored, served):
+    with client(served(stored)) as api:
+        yield api
+
+
+def test_no_text_or_number_makes_the_server_fail(stored_api, stored):
+    api = stored_api
     deep = "[" * 100_000 + "]" * 100_000
     values = [r'"\ud800"', r'"a\u0000b"', "9" * 400, "9" * 5000, "1e999", "NaN", deep, "null"]
     values += ["[" * 400 + "]" * 400, r'{"\udc00": 1}', json.dumps("x" * 100_000)]
@@ -127,6 +145,8 @@ def test_no_text_or_number_makes_the_server_fail(api, kb):
         ("ask_many", '{"questions": [%s]}'),
         ("edit", '{"subject": "a", "relation": "b", "object": %s}'),
         ("edit", '{"subject": "a", "relation": "b", "object": "c", "message": %s}'),
+        ("edit", '{"subject": %s, "relation": "b", "object": "c"}'),
+        ("edit", '{"subject": %s}'),
         ("revert", '{"commit": %s}'),
         ("load", '[{"subject": "a", "relation": "b", "object": %s}]'),
     ]
@@ -136,11 +156,16 @@ def test_no_text_or_number_makes_the_server_fail(api, kb):
             reply = api.post(f"/api/{route}", content=body % value, headers=headers)
             assert reply.status_code < 500, (body, value[:20])
             assert reply.is_success or len(reply.json()["error"]) > 10
-    queries = ["get?subject=", "history?subject=a&limit=", "facts?limit=", "get?subject=a&limit="]
-    for query in [*queries, "log?at=", "log?branch=", "diff?old=", "log?at=main~"]:
-        for value in ["%00", "%ED%A0%80", "%FF", "9" * 400, "9" * 5000, "-1", ""]:
+    queries = [
+        "get?subject=",
+        "history?subject=a&relation=b&limit=",
+        "facts?limit=",
+        "get?subject=a&limit=",
+    ]
+    for query in [*queries, "log?limit=", "log?at=", "log?branch=", "diff?old=", "log?at=main~"]:
+        for value in ["%00", "%ED%A0%80", "%FF", "9" * 400, "9" * 5000, "x" * 40_000, "-1", ""]:
             assert api.get(f"/api/{query}{value}").status_code < 500, (query, value[:20])
-    assert kb.verify()
+    assert stored.verify()
 
 
 def test_a_model_that_cannot_be_used_is_told_apart(api, monkeypatch):
@@ -158,6 +183,26 @@ def test_the_docs_name_every_route_and_fetch_nothing(api):
     links = set(re.findall(r'(?:href|src)="([^"]*)"', page)) - {"openapi.json"}
     assert links <= {f"#{id}" for id in re.findall(r'id="([^"]*)"', page)}
     assert "<script" not in page
+
+
+@pytest.mark.skipif(not shutil.which("curl"), reason="The examples need curl.")
+def test_the_manual_lists_every_route_and_its_examples_run(kb, served):
+    page = (Path(__file__).resolve().parents[2] / "docs" / "serving.md").read_text(encoding="utf-8")
+    url = served(kb)
+    for line in re.findall(r"^curl (.*)", page.replace("\\\n", ""), re.MULTILINE):
+        assert "http://127.0.0.1:8000/" in line
+        command = f"curl --fail --noproxy '*' {line}".replace("http://127.0.0.1:8000", url)
+        subprocess.run(command, shell=True, cwd=DEMO, check=True, capture_output=True)
+    assert [commit.kind for commit in kb.log()] == ["revert", "edit", "load"]
+    with client(url) as api:
+        paths = api.get("/openapi.json").json()["paths"]
+    assert [path for path in paths if "{" not in path and f"{path}`" not in page] == []
+
+
+def test_a_server_cannot_serve_another(kb, served):
+    refused = pytest.raises(factmend.FactmendError, match="file or Neo4j URL")
+    with factmend.connect(served(kb)) as remote, refused:
+        served(remote)
 
 
 def test_two_servers_on_one_store_see_each_others_commits(target, served):

@@ -185,6 +185,19 @@ def test_a_body_that_stops_coming_is_given_up(kb, served):
         assert finish(begin_upload(url, path, b"{", 2))[0] == 408
 
 
+def test_headers_have_a_limit_that_leaves_room_for_a_long_query(kb, served):
+    for size, status in ((60_000, 200), (70_000, 400)):
+        begun = connection(served(kb))
+        begun.connect()
+        begun.send(f"GET /api/get?subject={'a' * size} HTTP/1.1\r\nHost: localhost\r\n".encode())
+        # The server then has had to keep what came so far.
+        with client(f"http://{begun.host}:{begun.port}") as api:
+            api.get("/healthz")
+        begun.send(b"\r\n" * (status == 200))
+        assert int(begun.sock.recv(100).split()[1]) == status
+        begun.close()
+
+
 def test_a_request_with_no_host_is_refused(kb, served):
     begun = connection(served(kb))
     begun.request("GET", "/api/log", headers={"Host": ""})
