@@ -86,7 +86,7 @@ class Settlement:
     def side(self, conflict: Conflict) -> Side | None:
         chosen, subject, relation = self._strategy, conflict.subject, conflict.relation
         if subject and relation and self._by_slot:
-            names = set(map(normalise, (subject.id, *subject.other_ids, *subject.names)))
+            names = set(map(normalise, (*subject.ids, *subject.names)))
             for _, slot, side in sorted(c for name in names for c in self._by_slot.get(name, ())):
                 subjects = best_named(slot[0], [subject], normalise)
                 relations = best_named(slot[1], [relation], relation_words)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from factmend.errors import FactmendError
 from factmend.graph.batch import Progress
-from factmend.graph.commits import Commit
+from factmend.graph.commits import Commit, Lanes
 from factmend.graph.records import Change
 from factmend.graph.refs import BACK
 from factmend.graph.replay import (
@@ -244,7 +244,7 @@ class _Copy:
         self.copied.records += writer.tally.records
 
 
-def _start(ref: Ref) -> tuple[tuple[int, int], ...]:
+def _start(ref: Ref) -> Lanes:
     """The version at which a branch was made."""
     return tuple(pair for pair in (ref.commit.lanes if ref.commit else ()) if pair[0] != ref.lane)
 

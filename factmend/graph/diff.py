@@ -5,7 +5,7 @@ from contextlib import closing
 from itertools import chain, groupby
 
 from factmend.graph.differences import Diff, Difference, Redefinition, details
-from factmend.graph.facts import Fact
+from factmend.graph.facts import Fact, value_key
 from factmend.graph.passages import Passage
 from factmend.graph.records import SLOT, Entity, Label, Slot, State
 from factmend.graph.spool import Spool, pages
@@ -55,4 +55,4 @@ def _redefinition(before: State | None, after: State | None) -> Redefinition | N
 
 
 def _essence(facts: tuple[Fact, ...]) -> list[object]:
-    return [(f.object.id if isinstance(f.object, Entity) else f.object, f.origin) for f in facts]
+    return [(value_key(fact.object), fact.origin) for fact in facts]

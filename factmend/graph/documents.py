@@ -61,10 +61,14 @@ def fingerprint_in(unnamed: str) -> str:
     return unnamed.rpartition(_UNNAMED)[2]
 
 
+def texts_of(passage: Passage) -> list[str]:
+    tags = (text for mark in passage.marks for text in (mark.tag, mark.reason))
+    return [passage.title, passage.source, *passage.sentences, *tags]
+
+
 def fingerprint(passage: Passage) -> str:
     """The same for passages that are equal."""
-    parts = [passage.title, passage.source, *passage.sentences]
-    parts += (text for mark in passage.marks for text in (mark.tag, mark.reason))
+    parts = texts_of(passage)
     shape = f"{list(map(len, parts))}{[mark.sentence for mark in passage.marks]}"
     return blake2b("".join([shape, *parts]).encode(), digest_size=12).hexdigest()
 

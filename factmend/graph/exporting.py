@@ -5,7 +5,7 @@ from itertools import chain
 
 from factmend.graph.corpus import PASSAGE_PAGE, read_passages
 from factmend.graph.diff import distinct
-from factmend.graph.facts import Fact
+from factmend.graph.facts import Fact, value_key
 from factmend.graph.names import derived_id, normalise, relation_words
 from factmend.graph.records import (
     ENTITY,
@@ -97,7 +97,7 @@ class _Described:
 
 
 def _edits(before: tuple[Fact, ...], after: tuple[Fact, ...]) -> list[Edit]:
-    was, now = ({_value(fact): fact for fact in facts} for facts in (before, after))
+    was, now = ({value_key(fact.object): fact for fact in facts} for facts in (before, after))
     if was.keys() == now.keys():
         return []
     gained = [fact for value, fact in now.items() if value not in was]
@@ -171,7 +171,3 @@ def _derived_key(named: Named) -> str:
 
 def _name(named: Named) -> Name:
     return Name(named.label, named.id)
-
-
-def _value(fact: Fact) -> object:
-    return fact.object.id if isinstance(fact.object, Entity) else fact.object

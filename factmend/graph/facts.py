@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from factmend.graph.passages import Citation
-from factmend.graph.records import Claim, Entity, Relation
+from factmend.graph.records import ENTITY, Claim, Entity, Relation, literal_key
 from factmend.graph.values import Literal
 
 Value = Entity | Literal
@@ -38,6 +38,11 @@ class Fact:
 
     def __str__(self) -> str:
         return f"{self.subject} — {self.relation} → {self.object}"
+
+
+def value_key(value: Value) -> str:
+    """As a claim holds it: the same for an entity whatever its names."""
+    return ENTITY + value.id if isinstance(value, Entity) else literal_key(value)
 
 
 def fact_of(subject: Entity, relation: Relation, object: Value, claim: Claim) -> Fact:

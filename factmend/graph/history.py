@@ -15,7 +15,7 @@ from factmend.graph.commits import Commit
 from factmend.graph.proposals import Proposal, batch_proposal
 from factmend.graph.refs import branch_head, resolve
 from factmend.graph.rows import AnyRow
-from factmend.graph.snapshot import EMPTY, Snapshot
+from factmend.graph.snapshot import Snapshot, version_of
 from factmend.graph.store import MAIN, Store
 from factmend.graph.view import View
 
@@ -38,7 +38,7 @@ class History:
 
     def at(self, version: str) -> View:
         commit, latest = resolve(self.store, version), self._latest
-        return View(latest if latest.version == _version(commit) else latest.moved_to(commit))
+        return View(latest if latest.version == version_of(commit) else latest.moved_to(commit))
 
     def log(self, view: View, limit: int | None = None) -> list[Commit]:
         """The commits that lead to a view, newest first. A merge stands for what it took in."""
@@ -111,7 +111,7 @@ class History:
     def _snapshot(self, head: Commit | None) -> Snapshot:
         """While the head stands still its snapshot is kept, and with it what it has cached."""
         latest = self._latest
-        if latest.version != _version(head):
+        if latest.version != version_of(head):
             latest = self._latest = latest.moved_to(head)
         return latest
 
@@ -121,10 +121,6 @@ def preview(view: View, rows: Iterable[AnyRow], options: Options) -> View:
     with Batch(rows, options) as batch:
         changes = Changes(batch, view, None, suggests=options.strict)
         return view.after(change for page in changes for change in page)
-
-
-def _version(commit: Commit | None) -> str | None:
-    return commit.id if commit else EMPTY
 
 
 def _user() -> str:

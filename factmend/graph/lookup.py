@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from factmend.graph.facts import Fact, Value, fact_of
+from factmend.graph.facts import Fact, Value, fact_of, value_key
 from factmend.graph.records import (
     ENTITY,
     SEPARATOR,
@@ -13,7 +13,6 @@ from factmend.graph.records import (
     Relation,
     Slot,
     holder_term,
-    literal_key,
     literal_of,
     slot_key,
     slot_parts,
@@ -50,7 +49,7 @@ def look_up(lookups: Sequence[Lookup], limit: int = 1) -> list[Found]:
     for view, start, relation, backward in lookups:
         wanted = keys[view.snapshot]
         if backward:
-            terms[view.snapshot].add(holder_term(relation.id, _key(start)))
+            terms[view.snapshot].add(holder_term(relation.id, value_key(start)))
             wanted.update(slot_parts(key)[0] for key in _overlaid(view, relation))
         elif isinstance(start, Entity):
             wanted.add(key := slot_key(start.id, relation.id))
@@ -104,7 +103,7 @@ def _forward(lookup: Lookup) -> Found:
 def _backward(lookup: Lookup, listed: dict[str, list[str]], limit: int) -> Found:
     """The index gives slots that ever named the value, and each is read to see if it still does."""
     view, start, relation, _ = lookup
-    value = _key(start)
+    value = value_key(start)
     candidates = listed[holder_term(relation.id, value)]
     slots = view.read(sorted({*candidates, *_overlaid(view, relation)}))
     claims, disputed, is_spoken_of = {}, [], False
@@ -120,14 +119,10 @@ def _backward(lookup: Lookup, listed: dict[str, list[str]], limit: int) -> Found
         if isinstance(subject, Entity)
     )
     said = (fact for held in view.slots(disputed).values() for fact in held) if disputed else ()
-    rivals = tuple(fact for fact in said if _key(fact.object) != value)
+    rivals = tuple(fact for fact in said if value_key(fact.object) != value)
     return Found(facts if is_spoken_of else None, len(candidates) >= limit, rivals)
 
 
 def _overlaid(view: View, relation: Relation) -> list[str]:
     ending = SEPARATOR + relation.id
     return [key for key in view.overlay if key[0] == SLOT and key.endswith(ending)]
-
-
-def _key(value: Value) -> str:
-    return ENTITY + value.id if isinstance(value, Entity) else literal_key(value)

@@ -1,30 +1,29 @@
 """The records that bring one side's changes to another. A revert is such a merge too."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain, groupby
 from operator import itemgetter
 from typing import cast
 
-from factmend.graph.ancestry import common_ancestors
-from factmend.graph.commits import Commit, Report
+from factmend.graph.commits import Report
 from factmend.graph.conflicts import Conflict, MergeConflict, Settlement, conflicts_in
 from factmend.graph.corpus import PASSAGE_PAGE
 from factmend.graph.diff import distinct
+from factmend.graph.merge_base import Base
 from factmend.graph.passage_changes import count_passages
 from factmend.graph.passage_merging import PassageMerge
 from factmend.graph.records import (
     CHECK,
-    EMPTY_SLOT,
     LABEL,
-    PASSAGE,
     SLOT,
     Change,
     Entity,
     Relation,
     Slot,
     State,
+    as_slot,
     names_in,
     slot_parts,
 )
@@ -33,47 +32,10 @@ from factmend.graph.snapshot import Snapshot
 from factmend.graph.spare_labels import with_labels_used
 from factmend.graph.spool import Spool, pages
 from factmend.graph.stale import note_stale_edits
-from factmend.graph.store import PAGE, Store
-from factmend.graph.three_way import as_base, combine
+from factmend.graph.store import PAGE
+from factmend.graph.three_way import combine
 from factmend.graph.twins import Twins
 from factmend.graph.usage import names_in_use
-
-
-class Base:
-    """What both sides started from: a commit, or several common ancestors read as if merged."""
-
-    def __init__(self, store: Store, commits: Sequence[Commit]) -> None:
-        self.snapshots = [Snapshot(store, commit) for commit in commits] or [Snapshot(store, None)]
-        self._store, self._commits = store, commits
-        self._below: dict[int, Base] = {}
-
-    def read(self, keys: Collection[str]) -> dict[str, State]:
-        states = self.snapshots[0].read(keys)
-        for at, snapshot in enumerate(self.snapshots[1:], 1):
-            new = snapshot.read(keys)
-            # Merges may have crossed for years, so only what differs is followed further down.
-            differing = [key for key in keys if states.get(key) != new.get(key)]
-            old = self._base_of(at).read(differing) if differing else {}
-            for key in differing:
-                merged = combine(old.get(key), states.pop(key, None), new.get(key))
-                if (state := as_base(merged, new.get(key))) is not None:
-                    states[key] = state
-        return states
-
-    def differing(self, side: Snapshot) -> Iterator[list[str]]:
-        """Candidates for the keys that a side has changed, but for passages, which merge apart."""
-        for page in chain.from_iterable(map(side.changed_since, self.snapshots)):
-            yield [key for key in page if key[0] != PASSAGE]
-
-    def uncached(self) -> "Base":
-        return Base(self._store, self._commits)
-
-    def _base_of(self, at: int) -> "Base":
-        """That of one ancestor and those before it."""
-        if at not in self._below:
-            shared = common_ancestors(self._store, self._commits[:at], [self._commits[at]])
-            self._below[at] = Base(self._store, shared)
-        return self._below[at]
 
 
 class Merge:
@@ -144,7 +106,7 @@ class Merge:
         needed = (
             (name, True)
             for page in pages(slots, PAGE)
-            for name in {name for key, _, slot in page for name in names_in(key, _slot(slot))}
+            for name in {name for key, _, slot in page for name in names_in(key, as_slot(slot))}
         )
         with closing(Spool(chain(written, needed), sort=True)) as marked:
             keys = ((key, max(group)[1]) for key, group in groupby(marked, itemgetter(0)))
@@ -189,21 +151,21 @@ class Merge:
         """Only a slot that ours changed can use what theirs removed."""
         base, ours = self._base.read(keys), self._ours.read(keys)
         changes = self._combined([key for key in keys if base.get(key) != ours.get(key)])
-        return {name for key, _, slot in changes for name in names_in(key, _slot(slot))}
+        return {name for key, _, slot in changes for name in names_in(key, as_slot(slot))}
 
     def _note_slots(self, changes: list[Change]) -> None:
-        theirs = self._theirs.read([key for key, _, after in changes if _slot(after).edits])
+        theirs = self._theirs.read([key for key, _, after in changes if as_slot(after).edits])
         # An edit was made against the base facts of the side that it comes from.
         seen = list(changes)
         for key, before, after in changes:
             if key in theirs:
-                own = set(_slot(before).edits)
-                brought = tuple(edit for edit in _slot(after).edits if edit not in own)
-                seen.append(Change(key, Slot(_slot(theirs[key]).base, brought), after))
+                own = set(as_slot(before).edits)
+                brought = tuple(edit for edit in as_slot(after).edits if edit not in own)
+                seen.append(Change(key, Slot(as_slot(theirs[key]).base, brought), after))
         note_stale_edits(self._report, seen, self._names)
         several = {}
         for key, before, after in changes:
-            was, now = (set(_slot(state).current()) for state in (before, after))
+            was, now = (set(as_slot(state).current()) for state in (before, after))
             self._report.count(was, now, set())
             if len(now) > 1:
                 several[key] = len(now)
@@ -251,7 +213,3 @@ def _is_taken_away(change: Change) -> bool:
     if isinstance(ours, Relation) and isinstance(result, Relation):
         return ours.many is not None and result.many is None
     return key[0] not in (CHECK, LABEL) and ours is not None and result is None
-
-
-def _slot(state: State | None) -> Slot:
-    return state if isinstance(state, Slot) else EMPTY_SLOT

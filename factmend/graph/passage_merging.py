@@ -1,18 +1,18 @@
 """The passages that a merge or a revert changes. They merge one by one, but a document that one
 side made or removed is not mixed with what the other did to it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from hashlib import blake2b
 from itertools import chain, groupby, pairwise
-from typing import Protocol, Self
 
 from factmend.graph.conflicts import ID_BYTES, Conflict, Settlement
 from factmend.graph.corpus import documents_on, read_passages
 from factmend.graph.diff import distinct
 from factmend.graph.documents import document_of, is_unnamed, keys_between, shelf_of
+from factmend.graph.merge_base import Base
 from factmend.graph.passage_changes import whole_documents
 from factmend.graph.passages import Passage
-from factmend.graph.records import PASSAGE, Change, State, encode
+from factmend.graph.records import PASSAGE, Change, encode
 from factmend.graph.snapshot import Snapshot
 from factmend.graph.three_way import combine
 from factmend.graph.view import View
@@ -20,20 +20,10 @@ from factmend.graph.view import View
 _Passages = dict[str, Passage]
 
 
-class Start(Protocol):
-    """What both sides started from."""
-
-    snapshots: list[Snapshot]
-
-    def read(self, keys: Collection[str]) -> dict[str, State]: ...
-
-    def uncached(self) -> Self: ...
-
-
 class PassageMerge:
     """Iterate once. `conflicts` then has those that nothing settled, by document."""
 
-    def __init__(self, base: Start, ours: Snapshot, theirs: Snapshot, settlement: Settlement):
+    def __init__(self, base: Base, ours: Snapshot, theirs: Snapshot, settlement: Settlement):
         self._base, self._ours, self._theirs = base, View(ours), View(theirs)
         self._settlement = settlement
         self.conflicts: dict[str, Conflict] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from factmend.errors import InputError
-from factmend.graph.documents import document, fingerprint
+from factmend.graph.documents import document, fingerprint, texts_of
 from factmend.graph.passages import Mark, Passage
 from factmend.graph.rows import PassageRow
 from factmend.graph.spool import BLOCK, Item, Spool
@@ -49,11 +49,6 @@ class PassageRows:
     def _flush(self) -> None:
         waiting, self._waiting = self._waiting, []
         self._spool.extend(waiting)
-
-
-def texts_of(passage: Passage) -> list[str]:
-    tags = (text for mark in passage.marks for text in (mark.tag, mark.reason))
-    return [passage.title, passage.source, *passage.sentences, *tags]
 
 
 def passage_flaw(passage: Passage) -> str | None:

@@ -10,7 +10,8 @@ from factmend.graph.batch import Batch
 from factmend.graph.changes import Changes
 from factmend.graph.commits import Commit, Report
 from factmend.graph.conflicts import Conflict, Settlement, some_of
-from factmend.graph.merging import Base, Merge
+from factmend.graph.merge_base import Base
+from factmend.graph.merging import Merge
 from factmend.graph.records import Change
 from factmend.graph.refs import resolve
 from factmend.graph.snapshot import Snapshot
@@ -59,12 +60,12 @@ def merge_proposal(source: str, theirs: Commit | None, settlement: Settlement) -
     return proposal
 
 
-def revert_proposal(commit: Commit, name: str = "") -> Proposal:
+def revert_proposal(commit: Commit, name: str) -> Proposal:
     """It merges the version before the commit, with the commit as the base.
 
     `name` is what the caller called the commit.
     """
-    title = f"Commit {commit.id}" + ("" if name in ("", commit.id) else f" ({name!r})")
+    title = f"Commit {commit.id}" + ("" if name == commit.id else f" ({name!r})")
 
     def refusal(conflicts: list[Conflict]) -> str:
         names = some_of([conflict.name for conflict in conflicts], ", ")

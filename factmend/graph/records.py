@@ -159,6 +159,10 @@ class Change(NamedTuple):
     after: State | None
 
 
+def as_slot(state: State | None) -> Slot:
+    return state if isinstance(state, Slot) else EMPTY_SLOT
+
+
 def key_of(named: Named) -> str:
     return (RELATION if isinstance(named, Relation) else ENTITY) + named.id
 

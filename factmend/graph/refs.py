@@ -4,7 +4,7 @@ import re
 
 from factmend.errors import FactmendError
 from factmend.graph.commits import Commit
-from factmend.graph.snapshot import EMPTY
+from factmend.graph.snapshot import EMPTY, version_of
 from factmend.graph.store import MAIN, MAIN_LANE, Ref, Store, no_branch
 
 MAX_NAME = 200
@@ -47,7 +47,7 @@ def listing(store: Store, *, tags: bool) -> dict[str, str]:
     """The branches or the tags, each with its version, in order of name."""
     found = {MAIN: Ref(MAIN, MAIN_LANE, None)} | {ref.name: ref for ref in store.refs()}
     return {
-        name: commit.id or EMPTY if commit else EMPTY
+        name: version_of(commit)
         for name, (_, lane, commit) in sorted(found.items())
         if (lane is None) == tags and BACK not in name
     }

@@ -7,16 +7,17 @@ that went is so done to its survivor, or conflicts there.
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import reduce
-from typing import Any, Protocol
+from typing import Any
 
 from factmend.errors import FactmendError
+from factmend.graph.merge_base import Base
 from factmend.graph.records import (
     CHECK,
-    EMPTY_SLOT,
     SLOT,
     Named,
     Slot,
     State,
+    as_slot,
     key_of,
     names_in,
     slot_parts,
@@ -30,20 +31,10 @@ from factmend.graph.view import View
 States = dict[str, State]
 
 
-class Start(Protocol):
-    """What both sides started from."""
-
-    snapshots: list[Snapshot]
-
-    def read(self, keys: Collection[str]) -> States: ...
-
-    def differing(self, side: Snapshot) -> Iterator[list[str]]: ...
-
-
 class Sides:
     """The base, ours and theirs."""
 
-    def __init__(self, base: Start, ours: Snapshot, theirs: Snapshot) -> None:
+    def __init__(self, base: Base, ours: Snapshot, theirs: Snapshot) -> None:
         self._base, self._ours, self._theirs = base, ours, theirs
         is_behind = [snapshot.version for snapshot in base.snapshots] == [ours.version]
         self._redirects = Redirects({} if is_behind else self._moved())
@@ -102,7 +93,7 @@ class Sides:
 
     def _slots(self, sources: list[str], stored: list[States]) -> list[Slot]:
         join = self._redirects.joined
-        old, *new = ([_slot(held.get(key)) for key in sources] for held in stored)
+        old, *new = ([as_slot(held.get(key)) for key in sources] for held in stored)
         (base, is_disputed), slots = join(old), []
         edited = [
             [now for was, now in zip(old, side, strict=True) if now.edits != was.edits]
@@ -195,7 +186,3 @@ def _last(moved: Mapping[str, str], key: str) -> str:
     while key in moved:
         key = moved[key]
     return key
-
-
-def _slot(state: State | None) -> Slot:
-    return state if isinstance(state, Slot) else EMPTY_SLOT

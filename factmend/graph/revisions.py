@@ -15,7 +15,6 @@ from factmend.graph.facts import Fact
 from factmend.graph.names import normalise, relation_words
 from factmend.graph.passages import Passage
 from factmend.graph.records import (
-    EMPTY_SLOT,
     ENTITY,
     RELATION,
     SEPARATOR,
@@ -23,13 +22,14 @@ from factmend.graph.records import (
     Relation,
     Slot,
     State,
+    as_slot,
     id_term,
     name_term,
     names_in,
     slot_key,
 )
 from factmend.graph.snapshot import Snapshot
-from factmend.graph.store import NO_LIMIT, PAGE, Store
+from factmend.graph.store import PAGE, Store, capped
 from factmend.graph.view import View, best_named
 
 N = TypeVar("N", Entity, Relation)
@@ -86,7 +86,7 @@ def text_revisions(view: View, title: str, limit: int | None) -> list[TextRevisi
     keys = [key for page in view.snapshot.keys(shelf(title) + SEPARATOR) for key in page]
     by_commit = groupby(_steps(view.snapshot, keys), lambda step: step[1].id)
     found = []
-    for _, group in islice(by_commit, NO_LIMIT if limit is None else min(limit, NO_LIMIT)):
+    for _, group in islice(by_commit, capped(limit)):
         steps = sorted(group, key=lambda step: step[0])
         changed = (Redefinition(_passage(was), _passage(now)) for _, _, was, now in steps)
         found.append(TextRevision(steps[0][1], tuple(changed)))
@@ -115,8 +115,8 @@ def revisions(
     # What was unified into them had slots of its own.
     relation_ids = [id for named in relations for id in named.ids]
     slots = [slot_key(id, other) for e in subjects for id in e.ids for other in relation_ids]
-    taken = islice(_steps(snapshot, slots), NO_LIMIT if limit is None else min(limit, NO_LIMIT))
-    steps = [(key, commit, _slot(was), _slot(now)) for key, commit, was, now in taken]
+    taken = islice(_steps(snapshot, slots), capped(limit))
+    steps = [(key, commit, as_slot(was), as_slot(now)) for key, commit, was, now in taken]
     # One read serves all, as nearly every name is still there.
     view.read({name for key, _, *states in steps for s in states for name in names_in(key, s)})
     return [_revision(view, *step) for step in steps]
@@ -191,10 +191,6 @@ def _last(snapshot: Snapshot, key: str) -> Entity | Relation | None:
     """A removal is never followed by another, so one of the last two records has a state."""
     states = (state for _, state in snapshot.store.revisions(snapshot.lanes, key, 2))
     return next((state for state in states if isinstance(state, Entity | Relation)), None)
-
-
-def _slot(state: State | None) -> Slot:
-    return state if isinstance(state, Slot) else EMPTY_SLOT
 
 
 def _passage(state: State | None) -> Passage | None:

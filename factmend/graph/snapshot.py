@@ -24,13 +24,17 @@ EMPTY = "empty"
 CACHED_RECORDS = 200_000
 
 
+def version_of(commit: Commit | None) -> str:
+    return commit.id if commit and commit.id else EMPTY
+
+
 class Snapshot:
     """A commit never changes, so what is read from it is cached for as long as there is room."""
 
     def __init__(self, store: Store, commit: Commit | None) -> None:
         self.store = store
         self.commit = commit
-        self.version = commit.id if commit and commit.id else EMPTY
+        self.version = version_of(commit)
         self.lanes = commit.lanes if commit else ()
         self.passage_count = commit.passage_count if commit else 0
         self._cache: dict[str, State | None] = {}

@@ -12,7 +12,7 @@ from itertools import islice
 from factmend.graph.batch import Batch
 from factmend.graph.matching import HeldEntities, SpilledEntities
 from factmend.graph.mentions import Mention
-from factmend.graph.names import derived_id, relation_words
+from factmend.graph.names import derived_id, is_derived, relation_words
 from factmend.graph.naming import Register
 from factmend.graph.records import (
     ENTITY,
@@ -70,7 +70,7 @@ class SpareLabels:
         """Give to relations the names that this batch gave to entities of their ids."""
         if not self._batch.labels_ids:
             return
-        known = {id: r for r in self._view.relations() for id in (r.id, *r.other_ids)}
+        known = {id: r for r in self._view.relations() for id in r.ids}
         ids = filter(_is_telling, {*known, *(m.id for m in self._mentions)})
         mentions = []
         for entity in self._only_labels(self._entities.read(sorted(ids)).values()):
@@ -108,7 +108,7 @@ class SpareLabels:
         if not mention.id:
             return not self._view.relations_named(mention.label)
         known = self._view.relation_candidates([mention.id])
-        return not any(mention.id in (relation.id, *relation.other_ids) for relation in known)
+        return not any(mention.id in relation.ids for relation in known)
 
     def _labelled(self, labels: list[str]) -> list[Label]:
         """Those that alone have one of the labels. An alias is too weak a claim for one unused."""
@@ -195,7 +195,7 @@ def _with_names(relation: Relation, named: Named) -> Relation:
 
 def _is_telling(id: str) -> bool:
     """Entities and relations that are numbered, or known by name alone, share ids by chance."""
-    return bool(id) and not id.isdigit() and not id.startswith(derived_id(""))
+    return bool(id) and not id.isdigit() and not is_derived(id)
 
 
 def _aliases(named: Named, *others: Named) -> tuple[str, ...]:

@@ -170,6 +170,10 @@ class Store(Protocol):
     def close(self) -> None: ...
 
 
+def capped(limit: int | None) -> int:
+    return NO_LIMIT if limit is None else min(limit, NO_LIMIT)
+
+
 def next_lanes(lane: int, head: Commit | None) -> Lanes:
     """The version of a lane's next commit. A branch's first commit stands on another lane's."""
     lanes = head.lanes if head else ()

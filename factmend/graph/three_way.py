@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from factmend.graph.names import normalise
 from factmend.graph.passages import Passage
-from factmend.graph.records import EMPTY_SLOT, Check, Claim, Entity, Relation, Slot, State
+from factmend.graph.records import EMPTY_SLOT, Check, Claim, Entity, Relation, Slot, State, as_slot
 from factmend.graph.rows import Op
 
 T = TypeVar("T")
@@ -42,8 +42,7 @@ def combine(
         return Combined(theirs)
     present = ours or theirs
     if isinstance(present, Slot):
-        old, mine, other = (s if isinstance(s, Slot) else EMPTY_SLOT for s in (base, ours, theirs))
-        return _slot(old, mine, other, side, many)
+        return _slot(as_slot(base), as_slot(ours), as_slot(theirs), side, many)
     if isinstance(present, Check):
         return _check(ours, theirs, side)
     if isinstance(present, Passage):

@@ -63,7 +63,7 @@ class Twins:
         if len(come) > FEW_NAMES and self._all_changed is not None:
             return self._all_changed
         entities = [named for named in come if isinstance(named, Entity)]
-        names = {text for e in entities for text in (e.id, *e.other_ids, *e.names)}
+        names = {text for e in entities for text in (*e.ids, *e.names)}
         view = View(self._ours)
         return [*view.candidates(names), *(view.relations() if len(entities) < len(come) else ())]
 
@@ -87,8 +87,8 @@ def _are_twins(one: State | None, other: State | None) -> bool:
 
 
 def _finds(one: Named, other: Named) -> bool:
-    ids, form = {other.id, *other.other_ids}, _form(one)
-    if not ids.isdisjoint((one.id, *one.other_ids)):
+    ids, form = set(other.ids), _form(one)
+    if not ids.isdisjoint(one.ids):
         return True
     is_id_as_name = one.label in ids and one.id == derived_id(form(one.label))
     return is_id_as_name or one.id in (derived_id(form(name)) for name in other.names)
@@ -96,7 +96,7 @@ def _finds(one: Named, other: Named) -> bool:
 
 def _handles(named: Named) -> set[str]:
     """Twins share one: its ids, and the id that each of its names and ids would be given."""
-    ids, form = (named.id, *named.other_ids), _form(named)
+    ids, form = named.ids, _form(named)
     return {*ids, *(derived_id(form(text)) for text in (*ids, *named.names))}
 
 

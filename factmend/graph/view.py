@@ -13,7 +13,6 @@ from factmend.graph.records import (
     ENTITY,
     PASSAGE,
     RELATION,
-    SEPARATOR,
     SLOT,
     Change,
     Entity,
@@ -136,7 +135,7 @@ class View:
         listed: defaultdict[str, dict[str, Entity]] = defaultdict(dict)
         longer: defaultdict[str, list[Entity]] = defaultdict(list)
         for entity in self.candidates(names):
-            for spelling in (entity.id, *entity.other_ids, *entity.names):
+            for spelling in (*entity.ids, *entity.names):
                 listed[fold(spelling)][entity.id] = entity
             if qualified and (bare := unqualified(entity.label)) != entity.label:
                 longer[fold(bare)].append(entity)
@@ -162,7 +161,7 @@ class View:
 
     def facts(self, subject: Entity | None = None) -> Iterator[Fact]:
         """All current facts, or those about one subject, in no promised order."""
-        prefix = SLOT + subject.id + SEPARATOR if subject else SLOT
+        prefix = slot_key(subject.id, "") if subject else SLOT
         for page in self.snapshot.keys(prefix):
             yield from self._facts([key for key in page if key not in self.overlay])
         yield from self._facts([key for key in self.overlay if key.startswith(prefix)])

@@ -15,7 +15,7 @@ from factmend.graph.neo4j.refs import Refs
 from factmend.graph.neo4j.server import Server
 from factmend.graph.neo4j.writer import Neo4jWriter, published_commit
 from factmend.graph.records import ENTITY, RELATION, SLOT, State, decode
-from factmend.graph.store import NO_LIMIT, PAGE, Identity, Ref, Subjects
+from factmend.graph.store import NO_LIMIT, PAGE, Identity, Ref, Subjects, capped
 
 # Nearly every subject has fewer records, and so many cost little beside a round trip.
 FIRST_LEAP = 32
@@ -60,8 +60,7 @@ class Neo4jStore:
 
     def commits(self, lane: int, last: int, *, limit: int | None = None) -> list[Commit]:
         after, end = (self._addresses.commit(lane, number) for number in (0, last + 1))
-        most = NO_LIMIT if limit is None else min(limit, NO_LIMIT)
-        rows = self._server.read(queries.COMMITS, after=after, end=end, limit=most)
+        rows = self._server.read(queries.COMMITS, after=after, end=end, limit=capped(limit))
         return [Commit.decode(body) for _, body in rows]
 
     def commits_named(self, name: str) -> list[Commit]:

@@ -11,7 +11,7 @@ from factmend.graph.records import RELATION, Slot, State, decode, slot_key, slot
 from factmend.graph.sqlite.database import Database
 from factmend.graph.sqlite.inspection import database_id, faults
 from factmend.graph.sqlite.writer import SqliteWriter, graph_id
-from factmend.graph.store import MAIN_LANE, NO_LIMIT, PAGE, Identity, Ref, Subjects, lost_commit
+from factmend.graph.store import MAIN_LANE, PAGE, Identity, Ref, Subjects, capped, lost_commit
 
 _GRAPH = "graph = (SELECT id FROM graphs WHERE name = :graph)"
 
@@ -119,7 +119,7 @@ class SqliteStore:
             "ORDER BY number DESC LIMIT :limit",
             lane=lane,
             last=last,
-            limit=NO_LIMIT if limit is None else min(limit, NO_LIMIT),
+            limit=capped(limit),
         )
         return [Commit.decode(body) for (body,) in rows]
 
