@@ -88,6 +88,11 @@ def limit(value: object) -> int | None:
     return min(value, MAX_LIMIT)
 
 
+def check_training(steps: int, seed: int) -> None:
+    if not (type(steps) is type(seed) is int and steps > 0):
+        raise FactmendError("steps and seed must be whole numbers, and steps at least 1.")
+
+
 def question(value: object) -> str:
     asked = " ".join(text(value, "question").split())
     if not asked:
@@ -150,10 +155,14 @@ def batch(
                 rows, source = listed(source)
         rows = rows or read_frame(source, edits=edits, options=options)
         return rows, "" if name is None else text(name, "batch's name")
-    if name is None and (name := loaders.batch_name(source)) and "sheet" in options:
-        # Otherwise one sheet would replace what another of the workbook gave.
-        name += f" [{options['sheet'].casefold()}]"
+    if name is None and (name := loaders.batch_name(source)):
+        name = with_sheet(name, options)
     return loaders.read(source, edits=edits, options=options), text(name, "batch's name")
+
+
+def with_sheet(filename: str, options: ReadOptions) -> str:
+    """A batch's name. Under the file's alone, one sheet would replace what another gave."""
+    return f"{filename} [{options['sheet'].casefold()}]" if "sheet" in options else filename
 
 
 def edit_row(cells: dict[str, object]) -> Row:

@@ -24,8 +24,7 @@ def train_detector(
 ) -> "DetectorTraining":
     from factmend.training.scope import detector, from_file, from_graph
 
-    if not (type(steps) is type(seed) is int and steps > 0):
-        raise FactmendError("steps and seed must be whole numbers, and steps at least 1.")
+    arguments.check_training(steps, seed)
     base = None if base is None else arguments.text(base, "base model's name")
     if file := arguments.path(data, "data"):
         edits = from_file.file_edits(read_scopes(file))

@@ -87,10 +87,7 @@ class Handle:
         self._is_owner = is_owner
 
     def __repr__(self) -> str:
-        if self._pinned:
-            return f"<KnowledgeBase at {self._pinned.version}>"
-        branch = self._open_history.branch
-        return "<KnowledgeBase>" if branch == MAIN else f"<KnowledgeBase on {branch}>"
+        return described(self._open_history.branch, self._pinned.version if self._pinned else None)
 
     def __enter__(self) -> Self:
         return self
@@ -108,7 +105,7 @@ class Handle:
     def _history(self) -> History:
         # The store would say so too, but only for what a view has not cached.
         if self._connection.is_closed:
-            raise FactmendError("This knowledge base has been closed: connect again.")
+            raise closed()
         return self._open_history
 
     def _view(self, version: str | Commit | None = None) -> View:
@@ -170,6 +167,16 @@ class Handle:
 def check_known(options: WriteOptions) -> None:
     if unknown := options.keys() - WriteOptions.__optional_keys__:
         raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
+
+
+def described(branch: str, version: str | None) -> str:
+    if version:
+        return f"<KnowledgeBase at {version}>"
+    return "<KnowledgeBase>" if branch == MAIN else f"<KnowledgeBase on {branch}>"
+
+
+def closed() -> FactmendError:
+    return FactmendError("This knowledge base has been closed: connect again.")
 
 
 def read_only(version: str) -> FactmendError:

@@ -61,7 +61,7 @@ def take_upload(
     if edits and reading.get("read_as") == "passages":
         raise InputError(filename, 0, NOT_EDITS)
     if name is None:
-        name = f"{filename} [{reading['sheet'].casefold()}]" if "sheet" in reading else filename
+        name = arguments.with_sheet(filename, reading)
     name = arguments.text(name, "batch's name")
     kind = "load" if not edits else "edit" if filename == rows.EDIT else "apply"
     with plain_file(path, filename) as plain:

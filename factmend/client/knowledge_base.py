@@ -106,8 +106,7 @@ class KnowledgeBase(
         """
         view, file = self._view(), arguments.path(questions, "questions")
         asked = read_questions(file) if file else []
-        if not (type(steps) is type(seed) is int and steps > 0):
-            raise FactmendError("steps and seed must be whole numbers, and steps at least 1.")
+        arguments.check_training(steps, seed)
         if not (path := arguments.path(output, "output") or own_planner(view)):
             raise FactmendError("This graph is empty: load some facts before training on it.")
         from factmend.training.adapt import adapt

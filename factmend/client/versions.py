@@ -16,7 +16,7 @@ from factmend.graph.passages import Passage
 from factmend.graph.proposals import merge_proposal, revert_proposal
 from factmend.graph.records import Entity, Relation
 from factmend.graph.revisions import Revision, TextRevision, revisions, text_revisions
-from factmend.graph.snapshot import EMPTY
+from factmend.graph.snapshot import version_of
 from factmend.graph.three_way import Side
 
 
@@ -112,7 +112,7 @@ class Versions(Handle):
     def delete_branch(self, name: str) -> str:
         """Free a branch's name. Its commits stay, and this gives the id of the last."""
         last = refs.delete_branch(self._writable().store, arguments.text(name, "branch's name"))
-        return last.id or EMPTY if last else EMPTY
+        return version_of(last)
 
     def tag(self, name: str, version: str | Commit | None = None) -> str:
         """Name a version for good, by default this one. It gives the commit's id."""
@@ -127,7 +127,7 @@ class Versions(Handle):
     def delete_tag(self, name: str) -> str:
         """Free a tag's name. It gives the id of the commit that it named."""
         last = refs.delete_tag(self._writable().store, arguments.text(name, "tag's name"))
-        return last.id or EMPTY if last else EMPTY
+        return version_of(last)
 
     def merge(
         self,

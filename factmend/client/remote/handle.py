@@ -3,11 +3,10 @@
 from typing import Any, NoReturn, Self
 
 from factmend.client import arguments
-from factmend.client.handle import WriteOptions, check_known, read_only
+from factmend.client.handle import WriteOptions, check_known, described, read_only
 from factmend.client.knowledge_base import KnowledgeBase
 from factmend.client.remote.link import Call, Link
 from factmend.errors import FactmendError
-from factmend.graph.store import MAIN
 
 
 class RemoteHandle(KnowledgeBase):
@@ -22,9 +21,7 @@ class RemoteHandle(KnowledgeBase):
         self._is_owner = is_owner
 
     def __repr__(self) -> str:
-        if self._version:
-            return f"<KnowledgeBase at {self._version}>"
-        return "<KnowledgeBase>" if self._branch == MAIN else f"<KnowledgeBase on {self._branch}>"
+        return described(self._branch, self._version)
 
     def __getattr__(self, name: str) -> NoReturn:
         """Serving it again, or merging from it, would reach for the store that it lacks."""

@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 import httpx2
 
 from factmend.client import wire
+from factmend.client.handle import closed
 from factmend.client.remote.listing import items
 from factmend.errors import FactmendError
 from factmend.graph.opening import NEO4J_SCHEMES
@@ -76,7 +77,7 @@ class Link:
 
     def check_open(self) -> None:
         if self._http.is_closed:
-            raise FactmendError("This knowledge base has been closed: connect again.")
+            raise closed()
 
     def one(self, call: Call, read: Callable[[Any], T]) -> T:
         with self._reply(call) as reply, self._understood(call):
