@@ -19,8 +19,8 @@ from factmend.cli.options import (
     Planner,
     Reader,
     existing,
+    refuse_server,
 )
-from factmend.client.arguments import is_http
 from factmend.graph.opening import is_server
 from factmend.graph.store import MAIN
 
@@ -48,8 +48,7 @@ def mcp(
     """Serve an agent by MCP, on standard input and output. Its edits wait on a branch."""
     if read_only + allow_writes + (review_branch is not None) > 1:
         raise BadParameter("give only one of --read-only, --allow-writes and --review-branch")
-    if is_http(db):
-        raise BadParameter("--db must be the graph's own file or Neo4j URL, not a server's")
+    refuse_server(db)
     answering = {"llm": llm, "method": method, "planner": planner, "reader": reader}
     with ExitStack() as stack:
         # A user's own method is imported here, and may print.

@@ -6,9 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from factmend.cli.output import print_note
+from factmend.client.arguments import is_http
 from factmend.client.handle import WriteOptions
 from factmend.client.knowledge_base import KnowledgeBase, connect
 from factmend.errors import FactmendError
@@ -93,6 +94,12 @@ def empty(**answering: Any) -> Iterator[KnowledgeBase]:
     """For a question that brings its own passages."""
     with TemporaryDirectory() as folder, connect(Path(folder, "facts.db"), **answering) as kb:
         yield kb
+
+
+def refuse_server(db: str) -> None:
+    """For the commands that serve a graph themselves."""
+    if is_http(db):
+        raise BadParameter("--db must be the graph's own file or Neo4j URL, not a server's")
 
 
 def at_version(kb: KnowledgeBase, version: str | None) -> KnowledgeBase:

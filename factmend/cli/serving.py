@@ -50,6 +50,7 @@ def serve(
 
     Tokens come from FACTMEND_READ_TOKEN and FACTMEND_WRITE_TOKEN.
     """
+    options.refuse_server(db)
     settings = Settings(
         host=host,
         read_token=os.environ.get(READ_TOKEN, "").strip() or None,

@@ -50,3 +50,9 @@ def test_other_commands_say_where_to_run_them(run, url):
         result = run(*command, "--db", url)
         assert result.status == 1
         assert "not offered over HTTP" in result.err or "'factmend serve'" in result.err
+
+
+def test_a_server_does_not_serve_another(run):
+    result = run("serve", "--db", "http://127.0.0.1:1")
+    assert result.status == 2
+    assert "not a server's" in result.err
