@@ -46,8 +46,14 @@ def typed_value(text: str, kind: Kind) -> Name | Literal | None:
     if kind is Kind.DATE:
         return as_date(text)
     if kind is Kind.NUMBER:
-        return Literal(kind, text.removeprefix("+")) if _DECLARED_NUMBER.fullmatch(text) else None
+        return typed_number(text)
     return Literal(kind, text)
+
+
+def typed_number(text: str) -> Literal | None:
+    """Text that is said to be a number may have a sign, leading zeros or an exponent."""
+    is_number = _DECLARED_NUMBER.fullmatch(text)
+    return Literal(Kind.NUMBER, text.removeprefix("+")) if is_number else None
 
 
 def declared(text: str, kind: Kind) -> Name | Literal | None:

@@ -18,8 +18,7 @@ from factmend.loaders.delimited import SEPARATORS, split_row
 from factmend.loaders.jsonfile import looks_like_json
 from factmend.loaders.jsonstream import json_objects
 from factmend.loaders.questions import MAX_QUESTION, MAX_QUESTIONS
-from factmend.loaders.table import MAX_HEADER_LINE
-from factmend.loaders.tables.sample import FILLER
+from factmend.loaders.tables.sample import FILLER, MAX_HEADER_LINE
 from factmend.loaders.text import MAX_TEXT, clean_text, quoted
 from factmend.loaders.textfile import TextFile
 

@@ -28,6 +28,8 @@ OF_A_FACT = (
 ESCAPED = "escaped_cells"
 COLUMNS = (*OF_A_FACT, *DETAILS, ESCAPED)
 MAX_COLUMNS = 1_000
+TOO_MANY_COLUMNS = f"there are more than {MAX_COLUMNS:,} columns; remove the unused ones."
+TOO_MANY_KEYS = f"there are more than {MAX_COLUMNS:,} different keys; remove the unused ones."
 
 _OPS = {op.value: op for op in Op}
 _KINDS = {kind.value: kind for kind in Kind}

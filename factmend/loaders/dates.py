@@ -5,14 +5,14 @@ import re
 from factmend.graph.values import Kind, Literal, as_date
 from factmend.loaders.readings import Doubt, Spelled, unread
 
-_MONTH_NAMES = (
+MONTH_NAMES = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
 # The calendar module's names follow the locale.
-_MONTHS = {name[:3]: number for number, name in enumerate(_MONTH_NAMES, 1)}
+_MONTHS = {name[:3]: number for number, name in enumerate(MONTH_NAMES, 1)}
 _WEEKDAY = r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\.?,?\s"
-_MONTH = rf"(?P<month>{'|'.join((*_MONTH_NAMES, *_MONTHS, 'sept'))})\.?"
+_MONTH = rf"(?P<month>{'|'.join((*MONTH_NAMES, *_MONTHS, 'sept'))})\.?"
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th|\.)?"
 # Other years are more likely part of a code or a telephone number.
 _YEAR = r"(?P<year>[12][0-9]{3})"

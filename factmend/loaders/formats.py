@@ -5,22 +5,31 @@ from pathlib import Path
 
 from factmend.errors import InputError
 from factmend.graph.rows import AnyRow, Notice
-from factmend.loaders import rdf, sentences, table
+from factmend.loaders import rdf, sentences
 from factmend.loaders.encoding import UnknownFormat
-from factmend.loaders.format import Format, ReadOptions
+from factmend.loaders.format import BinaryFormat, Format, ReadOptions
 from factmend.loaders.jsonfile import looks_like_json, read_json
+from factmend.loaders.parquet import starts_as_parquet
 from factmend.loaders.passages import prose
 from factmend.loaders.passages.documents import NOT_EDITS
 from factmend.loaders.sentences import looks_like_sentences
+from factmend.loaders.tables.arrow import read_parquet
+from factmend.loaders.tables.separated import looks_like_table, read_table
+from factmend.loaders.tables.workbook import is_workbook, read_workbook
 from factmend.loaders.textfile import TextFile, explained
 from factmend.loaders.unpacking import inner_suffix
 
 _JSON = Format((".json", ".jsonl", ".ndjson"), looks_like_json, read_json)
-_STRUCTURED = (*rdf.FORMATS, _JSON, *table.FORMATS)
+_TABLE = Format((".csv", ".tsv", ".tab", ".psv"), looks_like_table, read_table)
 # Where the suffix does not decide, the first that fits is taken.
-FORMATS = (*_STRUCTURED, *sentences.FORMATS, prose.PLAINLY)
+_STRUCTURED = (*rdf.FORMATS, _JSON, _TABLE)
+_BINARY = (
+    BinaryFormat((".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"), is_workbook, read_workbook),
+    BinaryFormat((".parquet", ".pq"), starts_as_parquet, read_parquet),
+)
+_TEXT = (*_STRUCTURED, sentences.FORMAT, prose.PLAINLY)
 SUFFIXES = frozenset(
-    suffix for formats in (FORMATS, table.BINARY_FORMATS) for f in formats for suffix in f.suffixes
+    suffix for formats in (_TEXT, _BINARY) for f in formats for suffix in f.suffixes
 )
 KNOWN = (
     "a table (CSV, TSV, xlsx or Parquet) with the columns subject, relation and object, JSON, "
@@ -42,7 +51,7 @@ def file_rows(
     """
     with explained(name), path.open("rb") as stream:
         head = stream.read(_BINARY_HEAD)
-    for binary in table.BINARY_FORMATS:
+    for binary in _BINARY:
         if binary.fits(head):
             if options.get("read_as") == "passages" and ".parquet" not in binary.suffixes:
                 raise InputError(name, 0, _NO_PASSAGES)
@@ -70,7 +79,7 @@ def _format_of(file: TextFile, edits: bool, options: ReadOptions, must_fit: bool
     if "columns" in options or options.get("wide"):
         # Whoever says how a table is laid out has one, though it may not look it.
         candidates = [format for format in (*named, *_STRUCTURED) if format not in _PARTICULAR]
-        plain = plain or [*table.FORMATS]
+        plain = plain or [_TABLE]
     elif options.get("read_as") == "passages" and (named or not must_fit or suffix == ".txt"):
         if named and _JSON not in named:
             raise InputError(file.name, 0, _NO_PASSAGES)
@@ -83,7 +92,7 @@ def _format_of(file: TextFile, edits: bool, options: ReadOptions, must_fit: bool
                 raise InputError(file.name, 0, NOT_EDITS)
             return prose.PLAINLY
         if edits or "read_as" in options:
-            candidates += sentences.FORMATS
+            candidates.append(sentences.FORMAT)
         else:
             candidates = _with_prose(suffix)
     for format in candidates:
@@ -98,6 +107,6 @@ def _format_of(file: TextFile, edits: bool, options: ReadOptions, must_fit: bool
 def _with_prose(suffix: str) -> list[Format]:
     """Prose is told before a table is, since its commas and its own tables may pass for one."""
     if suffix in prose.MARKUP:
-        return [prose.PAGE, *table.FORMATS]
+        return [prose.PAGE, _TABLE]
     last = prose.PERHAPS if suffix == ".txt" else prose.PERHAPS._replace(fits=looks_like_sentences)
-    return [*_PARTICULAR, *rdf.FORMATS, _JSON, prose.PLAINLY, *table.FORMATS, last]
+    return [*_PARTICULAR, *rdf.FORMATS, _JSON, prose.PLAINLY, _TABLE, last]

@@ -90,6 +90,11 @@ def parts_named(columns: Iterable[str | None]) -> set[str]:
     return {column.removesuffix("_id") for column in columns if column}.intersection(TRIPLE)
 
 
+def name_a_triple(headings: Iterable[str]) -> bool:
+    """Whether these headings give a subject, a relation and an object."""
+    return len(parts_named(columns_of(headings))) == len(TRIPLE)
+
+
 @lru_cache(maxsize=64)
 def _columns_of(headings: tuple[str, ...], edits: bool) -> tuple[str | None, ...]:
     keys = list(map(letters, headings))

@@ -2,14 +2,11 @@
 
 import os
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 from factmend.errors import InputError
 from factmend.graph.values import Literal
-from factmend.loaders.jsonstream import json_objects
-from factmend.loaders.parquet import is_parquet, parquet_objects
-from factmend.loaders.textfile import TextFile
+from factmend.loaders.parquet import json_or_parquet_objects
 
 Paragraph = tuple[str, tuple[str, ...]]
 # A paragraph's title, and the place of a sentence in it.
@@ -30,10 +27,9 @@ class Example(NamedTuple):
 
 def read_examples(path: str | os.PathLike[str]) -> Iterator[Example]:
     """Stream the validated questions of a JSON, JSON Lines or Parquet file."""
-    name, found = os.fspath(path), Path(os.path.expanduser(path))  # noqa: PTH111
-    records = parquet_objects(found, name) if is_parquet(found) else json_objects(TextFile.at(path))
+    name = os.fspath(path)
     seen: set[str] = set()
-    for line, record in records:
+    for line, record in json_or_parquet_objects(path):
         try:
             example = _example(record, line)
         except ValueError as error:

@@ -7,9 +7,10 @@ from typing import Any
 
 from factmend.errors import InputError
 from factmend.graph.rows import AnyRow, IgnoredColumn
+from factmend.loaders.data_sets import data_set_of
 from factmend.loaders.format import ReadOptions
-from factmend.loaders.headings import TRIPLE, columns_of, parts_named
-from factmend.loaders.jsonrecords import DATA_SETS, Document, Records
+from factmend.loaders.headings import name_a_triple
+from factmend.loaders.jsonrecords import Document, Records
 from factmend.loaders.jsonstream import Cursor
 from factmend.loaders.passages.documents import are_documents, document_rows
 from factmend.loaders.passages.prose import title_of
@@ -35,22 +36,18 @@ def read_json(file: TextFile, edits: bool, options: ReadOptions) -> Iterator[Any
         document = Document(Cursor(stream, file.name), file.name, options)
         records = document.records()
         if first := next(records, None):
-            rest = chain([first], records)
-            if are_documents(first[1], options) and not _is_case(first[1]):
+            rest, data_set = chain([first], records), data_set_of(first[1])
+            if are_documents(first[1], options) and not data_set:
                 yield from document_rows(rest, file.name, edits, title_of(file.name))
             elif isinstance(first[1], list):
                 yield from _listed_rows(first, records, document.header, file.name, edits, options)
             elif is_laid_out(options):
                 yield from keyed_rows(_all(dict, rest, file.name), file.name, edits, options)
-            elif known := [kind for kind in DATA_SETS if kind.is_case(first[1])]:
-                yield from known[0].case_rows(_all(dict, rest, file.name), file.name, edits)
+            elif data_set:
+                yield from data_set.case_rows(_all(dict, rest, file.name), file.name, edits)
             else:
                 yield from record_rows(rest, file.name, edits, options)
         yield from map(IgnoredColumn, document.ignored)
-
-
-def _is_case(record: object) -> bool:
-    return isinstance(record, dict) and any(kind.is_case(record) for kind in DATA_SETS)
 
 
 def _listed_rows(
@@ -58,7 +55,7 @@ def _listed_rows(
 ) -> Iterator[AnyRow]:
     """Arrays of values, whose header is beside them, or is the first of them, or is missing."""
     cells, is_by_place = first[1], isinstance(chosen(options.get("columns"), file), list)
-    is_header = len(parts_named(columns_of(map(str, cells)))) == len(TRIPLE)
+    is_header = name_a_triple(map(str, cells))
     if header is None and (is_header or (is_laid_out(options) and not is_by_place)):
         header = cells
     else:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from factmend.errors import InputError
-from factmend.loaders import editing_sets, mquake
-from factmend.loaders.columns import MAX_COLUMNS
+from factmend.loaders.columns import MAX_COLUMNS, TOO_MANY_KEYS
+from factmend.loaders.data_sets import data_set_of
 from factmend.loaders.format import ReadOptions
 from factmend.loaders.headings import TRIPLE, columns_of, letters, parts_named
 from factmend.loaders.jsonstream import MAX_NESTING, TOO_LONG, Cursor
@@ -23,7 +23,6 @@ _EMPTY_LIST = re.compile(r"\[\s*\]")
 _HEADER_KEYS = ("columns", "header", "headers", "fields")
 # A graph's nodes may have a name and a text too, so documents are looked for only under these.
 _DOCUMENT_KEYS = ("documents", "docs", "passages", "articles", "pages", "corpus", "data", "records")
-DATA_SETS = (mquake, editing_sets)
 
 
 class Document:
@@ -99,8 +98,7 @@ class Document:
         elif not cursor.sees(_EMPTY_LIST):
             self.ignored[key] = None
         if len(self.ignored) > MAX_COLUMNS:
-            cause = f"there are more than {MAX_COLUMNS:,} different keys; remove the unused ones."
-            raise InputError(self._file, line, cause)
+            raise InputError(self._file, line, TOO_MANY_KEYS)
         if cursor.peek() != "[":
             cursor.take_value()
             return
@@ -135,13 +133,12 @@ class Document:
     def _is_plainly_record(self, value: dict[str, object]) -> bool:
         if isinstance(self._choice, dict):
             return not set(map(letters, self._choice.values())).isdisjoint(map(letters, value))
-        is_case = any(kind.is_case(value) for kind in DATA_SETS)
-        return is_case or len(parts_named(columns_of(value))) > 1
+        return bool(data_set_of(value)) or len(parts_named(columns_of(value))) > 1
 
     def _by_column(self, value: dict[str, object]) -> list[dict[str, object]]:
         """The records of {"subject": {"0": ...}, ...}, as pandas writes, or of parallel lists."""
         columns = list(value.values())
-        if len(columns) < 2 or any(kind.is_case(value) for kind in DATA_SETS):
+        if len(columns) < 2 or data_set_of(value):
             return []
         if not (self._is_laid_out or self._is_plainly_record(value)) or self._wraps(value):
             return []

@@ -6,15 +6,12 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 from factmend.errors import InputError
 from factmend.graph.rows import AnyRow, EntityRow, Name, Op, RelationRow, Row
-from factmend.loaders.jsonstream import json_objects
 from factmend.loaders.mquake_field import Field
-from factmend.loaders.parquet import is_parquet, parquet_objects
-from factmend.loaders.textfile import TextFile
+from factmend.loaders.parquet import json_or_parquet_objects
 
 Aliases = Mapping[str, tuple[str, ...]]
 
@@ -65,11 +62,7 @@ def is_case(record: Mapping[str, object]) -> bool:
 
 def read_cases(path: str | os.PathLike[str]) -> Iterator[Case]:
     """Stream the validated cases of a JSON or Parquet file. A Parquet row counts as a line."""
-    name, found = os.fspath(path), Path(os.path.expanduser(path))  # noqa: PTH111
-    if is_parquet(found):
-        return _cases(parquet_objects(found, name), name)
-    file = TextFile.at(path)
-    return _cases(json_objects(file), file.name)
+    return _cases(json_or_parquet_objects(path), os.fspath(path))
 
 
 def case_rows(

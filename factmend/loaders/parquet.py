@@ -1,9 +1,12 @@
 """The rows of a Parquet file, as the objects that its JSON would have."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from factmend.errors import InputError
+from factmend.loaders.jsonstream import json_objects
+from factmend.loaders.textfile import TextFile
 
 MAX_UNPACKED_BYTES = 1_000_000_000
 _MARK = b"PAR1"
@@ -23,6 +26,15 @@ def is_parquet(path: Path) -> bool:
             return file.read(len(_MARK)) == _MARK
     except OSError:
         return False
+
+
+def json_or_parquet_objects(
+    path: str | os.PathLike[str],
+) -> Iterator[tuple[int, dict[str, object]]]:
+    """Of a data set that is published both ways."""
+    if is_parquet(found := Path(os.path.expanduser(path))):  # noqa: PTH111 (Path's raises on ~typo)
+        return parquet_objects(found, os.fspath(path))
+    return json_objects(TextFile.at(path))
 
 
 def parquet_objects(path: Path, name: str) -> Iterator[tuple[int, dict[str, object]]]:

@@ -10,7 +10,7 @@ from factmend.errors import InputError
 from factmend.graph.rows import AnyRow, IgnoredColumn, Notice, Row
 from factmend.graph.values import Kind, Literal
 from factmend.loaders.cells import Typed
-from factmend.loaders.columns import COLUMNS, MAX_COLUMNS, row_from_cells
+from factmend.loaders.columns import COLUMNS, MAX_COLUMNS, TOO_MANY_KEYS, row_from_cells
 from factmend.loaders.details import DETAILS, aliases_cell
 from factmend.loaders.format import ReadOptions
 from factmend.loaders.headings import TRIPLE, columns_of, own_column, parts_named
@@ -141,8 +141,7 @@ class _Keys:
         new = [key for key in others if key not in self._ignored]
         self._ignored.update(new)
         if len(self._ignored) > MAX_COLUMNS:
-            cause = f"there are more than {MAX_COLUMNS:,} different keys; remove the unused ones."
-            raise InputError(self._file, line, cause)
+            raise InputError(self._file, line, TOO_MANY_KEYS)
         news: list[AnyRow] = [IgnoredColumn(clean_text(k, "key", self._file, line)) for k in new]
         renamed = [
             f"{quoted(key)} as {column}"

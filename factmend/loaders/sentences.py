@@ -77,4 +77,4 @@ def _bare(line: str) -> str:
     return "".join(whole.groups("")).strip() if whole else text
 
 
-FORMATS = (Format((".txt", ".md"), looks_like_sentences, _read),)
+FORMAT = Format((".txt", ".md"), looks_like_sentences, _read)

@@ -14,6 +14,7 @@ from factmend.loaders.format import ReadOptions
 from factmend.loaders.formats import KNOWN, SUFFIXES, file_rows
 from factmend.loaders.passages.documents import NOT_EDITS
 from factmend.loaders.passages.prose import MARKUP, NoText
+from factmend.loaders.text import first_few
 from factmend.loaders.textfile import explained, located
 from factmend.loaders.unpacking import inner_suffix, plain_file
 
@@ -94,7 +95,7 @@ def _folder_rows(folder: Path, name: str, edits: bool, options: ReadOptions) -> 
                 is_any_read = True
             except NoText:
                 skipped.append(entry.path)
-    listed = _listing([str(path.relative_to(folder)) for path in skipped])
+    listed = first_few((repr(str(path.relative_to(folder))) for path in skipped), _SKIPPED_SHOWN)
     if not is_any_read:
         only = f" (only {listed})" if skipped else ""
         raise InputError(name, 0, f"the folder has no file to read{only}; give {KNOWN}.")
@@ -110,8 +111,3 @@ def _sourced(rows: Iterator[AnyRow], path: Path) -> Iterator[AnyRow]:
             yield row._replace(passage=replace(row.passage, source=source))
         else:
             yield row
-
-
-def _listing(names: list[str]) -> str:
-    more = len(names) - _SKIPPED_SHOWN
-    return ", ".join(map(repr, names[:_SKIPPED_SHOWN])) + (f" and {more:,} more" * (more > 0))

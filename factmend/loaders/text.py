@@ -38,3 +38,10 @@ def clean_cells(cells: Sequence[str], names: Sequence[str], file: str, line: int
 def quoted(text: str) -> str:
     """The start of `text`, fit to be shown in a one-line message."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def first_few(texts: Iterable[str], most: int) -> str:
+    """As in "a, b and 3 more"."""
+    every = list(texts)
+    more = len(every) - most
+    return ", ".join(every[:most]) + (f" and {more:,} more" if more > 0 else "")

@@ -11,7 +11,7 @@ from factmend.graph.passages import Mark, Passage
 from factmend.graph.rows import AnyRow, IgnoredColumn, Notice, PassageRow
 from factmend.loaders.columns import MAX_COLUMNS
 from factmend.loaders.format import ReadOptions
-from factmend.loaders.headings import TRIPLE, columns_of, letters, parts_named
+from factmend.loaders.headings import columns_of, letters, name_a_triple, parts_named
 from factmend.loaders.passages.blocks import Said, parts, passage_of, passage_rows, visible, words
 from factmend.loaders.passages.markup import MAX_DOCUMENT, blocks_by_look, checked
 from factmend.loaders.passages.wikitext import looks_like_wikitext, wikitext_sentence
@@ -65,8 +65,7 @@ def is_document(record: object) -> bool:
         return False
     own = own_keys(record)
     others = [str(key) for key in record if key not in own]
-    named = parts_named(columns_of(map(str, record)))
-    return len(named) < len(TRIPLE) and len(parts_named(columns_of(others))) < 2
+    return not name_a_triple(map(str, record)) and len(parts_named(columns_of(others))) < 2
 
 
 def are_documents(first: object, options: ReadOptions) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 
+from factmend.loaders.dates import MONTH_NAMES
 from factmend.loaders.passages.blocks import visible
 
 Named = Mapping[str, str]
@@ -11,10 +12,7 @@ Shower = Callable[[Sequence[str], Named], str]
 # The names of the tags that say that something else contradicts a sentence, a section or a page.
 TAG_NAMES = r"(?:self[ _-]?|internally[ _-])?(?:contradict|inconsisten)[\w -]{0,30}"
 
-_MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
+_MONTHS = tuple(map(str.capitalize, MONTH_NAMES))
 _RANGES = {"-": "–", "–": "–", "x": "×", "by": "by", "to": "to", "and": "and", "or": "or"}
 _RANGES |= {"to(-)": "to", "and(-)": "and", "+/-": "±", "×": "×"}
 _UNITS = {"C": "°C", "F": "°F", "km2": "km²", "m2": "m²", "m3": "m³", "sqmi": "sq mi"}

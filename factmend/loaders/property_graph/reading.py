@@ -18,7 +18,7 @@ from factmend.loaders.format import ReadOptions
 from factmend.loaders.property_graph.ids import identified, keyed
 from factmend.loaders.property_graph.nodes import NodeReader, words
 from factmend.loaders.property_graph.values import MAX_FLOATS, MAX_ITEMS
-from factmend.loaders.text import MAX_TEXT, quoted
+from factmend.loaders.text import MAX_TEXT, first_few, quoted
 
 _DEFAULT_PORT = 7687
 _LISTED = 20
@@ -101,7 +101,8 @@ def _check(wanted: Iterable[str], there: Collection[str], what: str, place: str)
             by_form = {other.casefold(): other for other in sorted(there)}
             close = [by_form[form] for form in get_close_matches(name.casefold(), by_form)]
             names = [*close, *sorted(set(there) - set(close))]
-            advice = f"choose from {_listing(map(quoted, names))}" if names else "leave it out"
+            shown = first_few(map(quoted, names), _LISTED)
+            advice = f"choose from {shown}" if names else "leave it out"
             raise InputError(place, 0, f"there is no {what} {quoted(name)}; {advice}.")
 
 
@@ -160,10 +161,4 @@ def _notices(reader: NodeReader, shared: list[str]) -> Iterator[str]:
 
 
 def _counted(counts: Counter[str]) -> str:
-    return _listing(f"{quoted(name)} ({count:,})" for name, count in counts.most_common())
-
-
-def _listing(items: Iterable[str]) -> str:
-    names = list(items)
-    more = len(names) - _LISTED
-    return ", ".join(names[:_LISTED]) + (f" and {more:,} more" if more > 0 else "")
+    return first_few((f"{quoted(name)} ({n:,})" for name, n in counts.most_common()), _LISTED)

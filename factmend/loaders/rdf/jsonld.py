@@ -10,8 +10,8 @@ from rdflib.plugins.parsers.jsonld import Parser
 from rdflib.plugins.shared.jsonld.context import UNDEF
 
 from factmend.errors import InputError
-from factmend.loaders.rdf.jsonld_context import LocalContext, make_local
-from factmend.loaders.rdf.sink import MAX_NESTING, Sink, unwarned
+from factmend.loaders.rdf.jsonld_context import TOO_DEEP, LocalContext, make_local
+from factmend.loaders.rdf.sink import Sink, unwarned
 from factmend.loaders.rdf.terms import SCHEMA, XSD, Lexical, Statement
 from factmend.loaders.text import quoted
 from factmend.loaders.textfile import TextFile
@@ -83,8 +83,7 @@ def _documents(file: TextFile, sink: Sink) -> Iterator[Any]:
             cause = f"this is not valid JSON ({error.msg.removesuffix(' at')}); correct it."
             raise InputError(file.name, error.lineno, cause) from None
         except RecursionError:
-            cause = f"the JSON is nested more than {MAX_NESTING} levels deep; flatten it."
-            raise sink.refusal(cause) from None
+            raise sink.refusal(TOO_DEEP) from None
         yield document if isinstance(document, dict | list) else [document]
 
 

@@ -13,6 +13,7 @@ from factmend.loaders.text import quoted
 MAX_TERM = 2_000
 # Terms that may be read in all, as a context is read again wherever it comes into force.
 MAX_TERMS_READ = 1_000_000
+TOO_DEEP = f"the JSON is nested more than {MAX_NESTING} levels deep; flatten it."
 _TERMS_COPIED_IN_A_READ = 50
 _SCHEMA_ORG = re.compile(r"https?://(www\.)?schema\.org(/|/docs/jsonldcontext\.json(ld)?)?")
 # What matters of the published one: it has a term for each word of the vocabulary.
@@ -22,7 +23,7 @@ _SCHEMA_CONTEXT = {"@vocab": SCHEMA, "schema": SCHEMA, "id": "@id", "type": "@ty
 def make_local(value: Any, sink: Sink, depth: int = 0) -> None:
     """Put each context that the document only names in its place, or refuse the document."""
     if depth >= MAX_NESTING:
-        raise sink.refusal(f"the JSON is nested more than {MAX_NESTING} levels deep; flatten it.")
+        raise sink.refusal(TOO_DEEP)
     if isinstance(value, dict):
         # The version is 1.1 either way, and rdflib cannot compare a number kept as text.
         value.pop("@version", None)

@@ -3,6 +3,7 @@
 import re
 
 from factmend.graph.values import Kind, Literal, as_date
+from factmend.loaders.cells import typed_number
 from factmend.loaders.rdf.terms import SCHEMA, SECURE_SCHEMA, XSD
 
 _NUMBERS = (
@@ -19,15 +20,14 @@ _KINDS |= {
 }
 # DBpedia's datatypes are units, such as `usDollar`.
 _UNITS = "http://dbpedia.org/datatype/"
-_NUMBER = re.compile(r"[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][+-]?[0-9]{1,4})?")
 _ZONE = re.compile(r"(Z|[+-][0-9]{2}:[0-9]{2})\Z")
 
 
 def literal(text: str, datatype: str) -> Literal:
     """What does not fit its type is a text."""
     kind = _KINDS.get(datatype)
-    if (kind is Kind.NUMBER or datatype.startswith(_UNITS)) and _NUMBER.fullmatch(text):
-        return Literal(Kind.NUMBER, text.removeprefix("+"))
+    if (kind is Kind.NUMBER or datatype.startswith(_UNITS)) and (number := typed_number(text)):
+        return number
     # XSD lets a day, month or year carry a time zone. Here only a time of day has one.
     if kind is Kind.DATE and (date := as_date(text if "T" in text else _ZONE.sub("", text))):
         return date

@@ -17,6 +17,7 @@ TOO_MUCH = (
     f"one statement's triples take over {MAX_HELD // 10**6} MB; "
     "split it, or convert the file to N-Triples."
 )
+MISPLACED_LITERAL = "a literal cannot be a subject or a predicate; write an IRI there."
 # rdflib resolves an IRI only against a scheme that urllib knows.
 RESOLVING_BASE = "http://relative.invalid/"
 BYTES_A_TRIPLE = 600
@@ -49,7 +50,7 @@ class Sink:
     def add(self, triple: tuple[Any, Any, Any]) -> None:
         subject, predicate, value = map(self._plain, triple)
         if not isinstance(subject, str) or not isinstance(predicate, str):
-            raise self.refusal("a literal cannot be a subject or a predicate; write an IRI there.")
+            raise self.refusal(MISPLACED_LITERAL)
         self._statements.append(Statement(subject, predicate, value, self.line))
         size = len(value if isinstance(value, str) else value.datatype)
         self._held += BYTES_A_TRIPLE + len(subject) + len(predicate) + size

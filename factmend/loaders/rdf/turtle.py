@@ -9,7 +9,13 @@ from rdflib import Graph
 from rdflib.plugins.parsers.notation3 import BadSyntax, RDFSink, SinkParser, sfloat
 
 from factmend.errors import InputError
-from factmend.loaders.rdf.sink import BYTES_A_TRIPLE, MAX_HELD, MAX_NESTING, TOO_MUCH
+from factmend.loaders.rdf.sink import (
+    BYTES_A_TRIPLE,
+    MAX_HELD,
+    MAX_NESTING,
+    MISPLACED_LITERAL,
+    TOO_MUCH,
+)
 from factmend.loaders.rdf.terms import BASE, XSD, Lexical, Statement
 from factmend.loaders.text import MAX_TEXT
 from factmend.loaders.textfile import MAX_LINE, TextFile
@@ -53,8 +59,7 @@ def statements(file: TextFile) -> Iterator[Statement]:
         for subject, predicate, value, offset in sink.triples:
             line = lines.at(max(offset, start))
             if not isinstance(subject, str) or not isinstance(predicate, str):
-                cause = "a literal cannot be a subject or a predicate; write an IRI there."
-                raise InputError(file.name, line, cause)
+                raise InputError(file.name, line, MISPLACED_LITERAL)
             yield Statement(subject, predicate, value, line)
         sink.triples.clear()
         sink.held = 0

@@ -9,8 +9,8 @@ from typing import Any
 
 from factmend.errors import InputError
 from factmend.graph.rows import AnyRow
-from factmend.loaders import editing_sets, mquake
-from factmend.loaders.columns import MAX_COLUMNS
+from factmend.loaders.columns import MAX_COLUMNS, TOO_MANY_COLUMNS
+from factmend.loaders.data_sets import data_set_of
 from factmend.loaders.format import ReadOptions
 from factmend.loaders.parquet import parquet_objects
 from factmend.loaders.passages.documents import are_documents, document_rows
@@ -52,10 +52,10 @@ def read_parquet(path: Path, name: str, edits: bool, options: ReadOptions) -> It
         if is_corpus and are_documents(fields, options):
             yield from document_rows(parquet_objects(path, name), name, edits)
             return
-        for data_set in () if options.get("columns") or options.get("wide") else _DATA_SETS:
-            if data_set.is_case(fields):
-                yield from data_set.case_rows(parquet_objects(path, name), name, edits)
-                return
+        data_set = data_set_of(fields)
+        if data_set and not (options.get("columns") or options.get("wide")):
+            yield from data_set.case_rows(parquet_objects(path, name), name, edits)
+            return
         yield from arrow_grid(schema, batches, name).rows(edits, options)
 
 
@@ -129,8 +129,7 @@ def _check_chunks(path: Path, metadata: Any) -> None:
 def _checked_texts(metadata: Any, file: str) -> list[str]:
     """Refuse what a few bytes could unpack to, and give the columns whose texts may repeat."""
     if metadata.num_columns > MAX_COLUMNS:
-        cause = f"there are more than {MAX_COLUMNS:,} columns; remove the unused ones."
-        raise InputError(file, 0, cause)
+        raise InputError(file, 0, TOO_MANY_COLUMNS)
     columns = list(map(metadata.schema.column, range(metadata.num_columns)))
     texts = {column.path for column in columns if column.physical_type == "BYTE_ARRAY"}
     values = 0
@@ -170,6 +169,3 @@ def _explained(file: str) -> Iterator[None]:
     except (ArrowException, OSError, LookupError, ValueError, AttributeError) as error:
         cause = "its data is damaged or cut short; download or save it again."
         raise InputError(file, 0, cause) from error
-
-
-_DATA_SETS = (mquake, editing_sets)

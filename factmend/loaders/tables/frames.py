@@ -7,9 +7,9 @@ from typing import Any
 
 from factmend.errors import InputError
 from factmend.graph.rows import AnyRow, IgnoredColumn, Notice
-from factmend.loaders.columns import MAX_COLUMNS
+from factmend.loaders.columns import MAX_COLUMNS, TOO_MANY_KEYS
 from factmend.loaders.format import ReadOptions
-from factmend.loaders.headings import TRIPLE, columns_of, parts_named
+from factmend.loaders.headings import name_a_triple
 from factmend.loaders.records import read_records
 from factmend.loaders.spellings import with_spelling_notice
 from factmend.loaders.tables.arrow import arrow_grid
@@ -118,8 +118,7 @@ def _listed_rows(rest: Iterator[object], edits: bool, options: ReadOptions) -> I
 
 
 def _is_header(cells: Sequence[object]) -> bool:
-    headings = [cell if isinstance(cell, str) else "" for cell in cells]
-    return parts_named(columns_of(headings)) == set(TRIPLE)
+    return name_a_triple(cell if isinstance(cell, str) else "" for cell in cells)
 
 
 def _all_of(kind: Any, name: str, records: Iterable[object]) -> Iterator[tuple[int, Any]]:
@@ -149,7 +148,6 @@ def _under_keys(
     while some := list(islice(records, SAMPLE_ROWS)):
         known.update(dict.fromkeys(key for _, record in some for key in record))
         if len(keys := list(known)) > MAX_COLUMNS:
-            cause = f"there are more than {MAX_COLUMNS:,} different keys; remove the unused ones."
-            raise InputError(file, some[-1][0], cause)
+            raise InputError(file, some[-1][0], TOO_MANY_KEYS)
         for line, record in some:
             yield keys, (line, [record.get(key) for key in keys])

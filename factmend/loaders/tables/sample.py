@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self, TypeVar
 
 from factmend.errors import InputError
-from factmend.loaders.columns import MAX_COLUMNS
+from factmend.loaders.columns import MAX_COLUMNS, TOO_MANY_COLUMNS
 from factmend.loaders.headings import names_things
 from factmend.loaders.tables.layout import Line
 from factmend.loaders.text import PADDING, clean_text, quoted
@@ -68,8 +68,7 @@ class Sample:
     def headings(self, at: int) -> list[str]:
         line, cells = self.rows[at]
         if (width := reach(cells)) > MAX_COLUMNS:
-            cause = f"there are more than {MAX_COLUMNS:,} columns; remove the unused ones."
-            raise InputError(self.file, line, cause)
+            raise InputError(self.file, line, TOO_MANY_COLUMNS)
         return [clean_text(cell, "heading", self.file, line) for cell in cells[:width]]
 
     def first_place(self) -> int:

@@ -10,7 +10,7 @@ from factmend.graph.rows import AnyRow
 from factmend.loaders.columns import MAX_COLUMNS
 from factmend.loaders.delimited import SEPARATORS, split_row
 from factmend.loaders.format import ReadOptions
-from factmend.loaders.headings import TRIPLE, columns_of, names_things, parts_named
+from factmend.loaders.headings import TRIPLE, name_a_triple, names_things
 from factmend.loaders.spellings import with_spelling_notice
 from factmend.loaders.tables import signs
 from factmend.loaders.tables.finding import find_layout, known_header
@@ -95,7 +95,7 @@ def _of_bare_header(lines: Sequence[tuple[int, str]]) -> list[str]:
     # Above a table with a usual separator, `Entity-Attribute-Value` is a title.
     if not match or any(text.count(mark) > 1 for _, text in lines[:4] for mark in SEPARATORS):
         return []
-    return [match[2]] if parts_named(columns_of(match.group(1, 3, 4))) == set(TRIPLE) else []
+    return [match[2]] if name_a_triple(match.group(1, 3, 4)) else []
 
 
 def _split(lines: Sequence[tuple[int, str]], separator: str) -> Iterator[Line]:

@@ -15,7 +15,7 @@ from factmend.loaders.headings import (
 )
 from factmend.loaders.tables import signs
 from factmend.loaders.tables.layout import Layout, RelationColumn
-from factmend.loaders.text import quoted
+from factmend.loaders.text import first_few, quoted
 
 Rows = Sequence[Sequence[str]]
 
@@ -132,10 +132,9 @@ def _guess(layout: Layout) -> str:
     subjects = " and ".join(
         quoted(layout.name_of(places[key])) for key in _OF_A_ROW[:2] if key in places
     )
-    relations = ", ".join(quoted(column.relation) for column in layout.relations[:5])
-    more = f" and {len(layout.relations) - 5:,} more" if len(layout.relations) > 5 else ""
+    relations = first_few((quoted(column.relation) for column in layout.relations), 5)
     return (
-        f"read as a wide table, with subjects from {subjects} and the relations {relations}{more}; "
+        f"read as a wide table, with subjects from {subjects} and the relations {relations}; "
         "if that is wrong, use --columns."
     )
 
