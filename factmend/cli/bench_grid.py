@@ -7,8 +7,8 @@ from pathlib import Path
 from factmend.cli.bench_report import result_json
 from factmend.cli.output import print_json, print_lines, print_note, printing_aside
 from factmend.client.progress import terminal_progress
-from factmend.evaluation.answer_file import write_whole
 from factmend.evaluation.digests import digest
+from factmend.evaluation.files import write_whole
 from factmend.evaluation.grid import run_grid
 from factmend.evaluation.mquake import Run
 from factmend.evaluation.plot import format_of, plot

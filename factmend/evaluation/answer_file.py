@@ -2,14 +2,20 @@
 
 import json
 import math
-import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from factmend.errors import FactmendError
 from factmend.evaluation.cost import BATCH, is_batch
-from factmend.evaluation.selection import read_json
+from factmend.evaluation.files import (
+    damaged,
+    differs,
+    not_an_output,
+    read_json,
+    taken_over,
+    write_whole,
+)
 
 
 class AnswerFile:
@@ -30,11 +36,8 @@ class AnswerFile:
             # Earlier versions went by the stem alone.
             record = next(filter(Path.exists, (self._record, by_stem)), None)
             saved = read_json(record) if record else None
-            # Even a restart overwrites only what a benchmark wrote.
             if not isinstance(saved, dict):
-                raise FactmendError(
-                    f"{path} exists and is no run's output: choose another --output."
-                )
+                raise not_an_output(path)
             if restart:
                 # The answers go first, so that old ones never stand beside a new run's record.
                 write_whole(path, b"{}")
@@ -46,9 +49,7 @@ class AnswerFile:
         if not self._record.exists():
             write_whole(self._record, self._described)
         elif self._record.read_bytes() != self._described:
-            raise FactmendError(
-                f"Another run has begun to write {self.path}: give each its own --output."
-            )
+            raise taken_over(self.path)
         write_whole(self.path, json.dumps(self.entries).encode())
 
     def _resume(
@@ -56,10 +57,7 @@ class AnswerFile:
     ) -> None:
         # An option that is off equals one that an older run did not have.
         if differing := [name for name in run if (saved.get(name) or 0) != (run[name] or 0)]:
-            raise FactmendError(
-                f"{self.path} holds a run that differs in {', '.join(differing)}: "
-                "choose another --output, or pass --restart to overwrite it."
-            )
+            raise differs(self.path, differing)
         entries = read_json(self.path)
         wanted = {str(id): list(wordings) for id, wordings in asked.items()}
         if not isinstance(entries, dict) or not all(
@@ -68,7 +66,7 @@ class AnswerFile:
             and (BATCH not in entry or is_batch(entry[BATCH]))
             for id, entry in entries.items()
         ):
-            raise FactmendError(f"{self.path} is damaged: pass --restart to begin again.")
+            raise damaged(self.path)
         self.entries = {int(id): entry for id, entry in entries.items()}
 
 
@@ -97,22 +95,3 @@ def is_whole(entry: object) -> bool:
 
 def _is_hop(hop: object) -> bool:
     return isinstance(hop, list) and len(hop) > 2 and isinstance(hop[2], str)
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """An interruption leaves the old file or the new one, never half of either."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise FactmendError(
-            f"Cannot write {path} ({error.strerror}): choose another place for the output."
-        ) from error
-    finally:
-        if draft.exists():
-            draft.unlink()

@@ -6,9 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from factmend.errors import FactmendError
-from factmend.evaluation.answer_file import write_whole
+from factmend.evaluation.files import (
+    damaged,
+    differs,
+    not_an_output,
+    read_json,
+    taken_over,
+    write_whole,
+)
 from factmend.evaluation.hotpotqa_scoring import Predictions
-from factmend.evaluation.selection import read_json
 from factmend.loaders.hotpotqa import Supporting, supporting_facts
 
 
@@ -32,15 +38,12 @@ class PredictionFile:
             if not restart:
                 self._resume(read_json(self._record))
         elif path.exists():
-            # Even a restart overwrites only what a benchmark wrote.
-            raise FactmendError(f"{path} exists and is no run's output: choose another --output.")
+            raise not_an_output(path)
         self._save()
 
     def add(self, entries: Mapping[str, Entry]) -> None:
         if self._record.exists() and self._record.read_bytes() != self._saved:
-            raise FactmendError(
-                f"Another run has begun to write {self._path}: give each its own --output."
-            )
+            raise taken_over(self._path)
         self.entries |= entries
         self._save()
 
@@ -65,14 +68,9 @@ class PredictionFile:
                 case _:
                     raise ValueError
         except ValueError:
-            raise FactmendError(
-                f"{self._record} is damaged: pass --restart to begin again."
-            ) from None
+            raise damaged(self._record) from None
         if differing := [name for name, value in self._run.items() if run.get(name) != value]:
-            raise FactmendError(
-                f"{self._path} holds a run that differs in {', '.join(differing)}: "
-                "choose another --output, or pass --restart to overwrite it."
-            )
+            raise differs(self._path, differing)
 
 
 def _entry(saved: object) -> Entry:

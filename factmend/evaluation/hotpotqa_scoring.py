@@ -1,6 +1,5 @@
 """HotpotQA's official metrics, with their intervals, for anyone's predictions."""
 
-import math
 import re
 import string
 from collections import Counter
@@ -11,8 +10,8 @@ from statistics import fmean, pvariance
 from typing import NamedTuple
 
 from factmend.errors import InputError
-from factmend.evaluation.scoring import Z_95
-from factmend.evaluation.selection import read_json
+from factmend.evaluation.files import read_json
+from factmend.evaluation.scoring import wilson
 from factmend.loaders.hotpotqa import Example, Supporting, read_examples, supporting_facts
 
 NO_ANSWER = "noanswer"
@@ -131,10 +130,7 @@ def mean(values: Sequence[float]) -> Mean:
     """Wilson's interval, at the size at which marks of 0 and 1 would vary as little as these."""
     share, spread = fmean(values), pvariance(values)
     size = len(values) * (share * (1 - share) / spread if spread > 1e-15 else 1)
-    pull = Z_95**2 / size
-    middle = (share + pull / 2) / (1 + pull)
-    half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return Mean(share, max(0.0, middle - half), min(1.0, middle + half))
+    return Mean(share, *wilson(share, size))
 
 
 def _marks(example: Example, predicted: Predictions) -> dict[str, float]:

@@ -14,8 +14,9 @@ from factmend.engine.methods import MethodOptions
 from factmend.engine.plan import Item
 from factmend.errors import InputError
 from factmend.evaluation.digests import file_digest
+from factmend.evaluation.files import read_json
 from factmend.evaluation.scoring import Accuracy, accuracy, calibration_error
-from factmend.evaluation.selection import part_of, read_json
+from factmend.evaluation.selection import part_of
 from factmend.graph.batch import Options
 from factmend.graph.history import History
 from factmend.graph.names import fold

@@ -8,9 +8,10 @@ from typing import Any
 
 from factmend.errors import FactmendError, InputError
 from factmend.evaluation.answer_file import is_whole
+from factmend.evaluation.files import read_json
 from factmend.evaluation.protocol import EditBank, grouped_counts
 from factmend.evaluation.scoring import Scores, score
-from factmend.evaluation.selection import Selection, read_json
+from factmend.evaluation.selection import Selection
 from factmend.loaders.mquake import Case, alias_table
 
 FORM = '{"CASE_ID": {"edited": true, "answers": ["...", "...", "..."]}}'

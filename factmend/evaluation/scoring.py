@@ -144,7 +144,12 @@ def accuracy(cases: Sequence[Sequence[bool]]) -> Accuracy:
     share = right / total
     variance = sum((sum(marks) - share * len(marks)) ** 2 for marks in cases) / total**2
     size = min(total, share * (1 - share) / variance) if variance > 1e-15 else len(cases)
+    return Accuracy(right, total, share, *wilson(share, size))
+
+
+def wilson(share: float, size: float) -> tuple[float, float]:
+    """The 95% interval of a share of so many independent marks."""
     pull = Z_95**2 / size
     middle = (share + pull / 2) / (1 + pull)
     half = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return Accuracy(right, total, share, max(0.0, middle - half), min(1.0, middle + half))
+    return max(0.0, middle - half), min(1.0, middle + half)

@@ -1,6 +1,5 @@
 """Which cases, and which of their wordings, a run asks."""
 
-import json
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from factmend.errors import FactmendError, InputError
+from factmend.evaluation.files import read_json
 from factmend.evaluation.protocol import EditBank
 from factmend.loaders.mquake import Case
-
-MAX_LIST_BYTES = 50_000_000
 
 
 class Only(StrEnum):
@@ -83,21 +81,6 @@ def part_of(split: Path | None, part: str | None) -> list[Any] | None:
         known = ", ".join(parts) if isinstance(parts, dict) else "none"
         raise InputError(str(split), 0, f"there is no part {part!r}; its parts: {known}.")
     return list(parts[part])
-
-
-def read_json(path: Path) -> Any:
-    try:
-        if path.stat().st_size > MAX_LIST_BYTES:
-            raise InputError(str(path), 0, f"it is larger than {MAX_LIST_BYTES:,} bytes.")
-        return json.loads(path.read_bytes())
-    except OSError as error:
-        raise InputError(str(path), 0, f"{error.strerror}; check the path.") from error
-    except json.JSONDecodeError as error:
-        raise InputError(str(path), error.lineno, f"this is not JSON ({error.msg}).") from error
-    except UnicodeDecodeError as error:
-        raise InputError(str(path), 0, "this is not UTF-8 text; save it as that.") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(str(path), 0, "this is not JSON; check the path.") from error
 
 
 def _skipped(path: Path) -> dict[int, set[int] | None]:

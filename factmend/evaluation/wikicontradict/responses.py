@@ -6,8 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from factmend.errors import FactmendError, InputError
-from factmend.evaluation.answer_file import write_whole
-from factmend.evaluation.selection import read_json
+from factmend.evaluation.files import (
+    CHOOSE_OR_RESTART,
+    not_an_output,
+    read_json,
+    taken_over,
+    write_whole,
+)
 from factmend.evaluation.wikicontradict.choice import CONTROLS
 from factmend.evaluation.wikicontradict.prompting import PROMPTS
 from factmend.evaluation.wikicontradict.strict import Given
@@ -100,22 +105,20 @@ class ResponseFile:
         except InputError as error:
             raise FactmendError(f"{error} Or choose another --output.") from None
         if path.exists() and not self.responses.settings:
-            raise FactmendError(f"{path} exists and is no run's output: choose another --output.")
+            raise not_an_output(path)
         for half, wanted in settings.items():
             if restart:
                 self._forget(half)
             elif (saved := self.responses.settings.get(half, wanted)) != wanted:
                 raise FactmendError(
                     f"{path} holds a run with {json.dumps(saved)}, not {json.dumps(wanted)}: "
-                    "choose another --output, or pass --restart to overwrite it."
+                    f"{CHOOSE_OR_RESTART}"
                 )
         self.responses.settings |= settings
 
     def save(self) -> None:
         if self._stamp_now() not in (self._stamp, None):
-            raise FactmendError(
-                f"Another run has begun to write {self._path}: give each its own --output."
-            )
+            raise taken_over(self._path)
         listed = [asdict(entry) for entry in self.responses.entries.values()]
         document = {"settings": self.responses.settings, "responses": listed}
         write_whole(self._path, json.dumps(document, indent=1).encode())
