@@ -18,6 +18,7 @@ from factmend.cli.options import (
     Json,
     Llm,
     Method,
+    Named,
     Planner,
     Prompts,
     Reader,
@@ -79,7 +80,7 @@ def ask(
 
 
 def get(
-    subject: Annotated[str, Argument(help="A label, an alias or an id.")],
+    subject: Named,
     db: Db,
     relation: Annotated[str | None, Argument(help="By default all of the subject's.")] = None,
     at: At = None,

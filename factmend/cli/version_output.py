@@ -1,4 +1,4 @@
-"""Commits, diffs, revisions and conflicts, as lines for people or as JSON for programs."""
+"""Commits, diffs, revisions and conflicts, as lines for people."""
 
 from collections.abc import Iterator
 
@@ -15,10 +15,10 @@ def print_commit(commit: Commit, as_json: bool, is_dry_run: bool = False) -> Non
     if as_json:
         print_json(wire.commit_json(commit))
     else:
-        print_lines(commit_lines(commit, is_dry_run))
+        print_lines(_commit_lines(commit, is_dry_run))
 
 
-def commit_lines(commit: Commit, is_dry_run: bool = False) -> Iterator[str]:
+def _commit_lines(commit: Commit, is_dry_run: bool) -> Iterator[str]:
     report = commit.report
     if is_dry_run:
         changes = bool(
@@ -90,19 +90,15 @@ def revision_lines(revision: Revision | TextRevision) -> Iterator[str]:
 def conflict_lines(conflict: Conflict, *, of_revert: bool) -> Iterator[str]:
     """A revert's cannot be settled by id, and its sides are moments of one history."""
     yield f"Conflict {'' if of_revert else f'{conflict.id} '}in {conflict.name}"
+    sides = {"base": conflict.base, "ours": conflict.ours, "theirs": conflict.theirs}
     moments = {"before": conflict.theirs, "after": conflict.base, "now": conflict.ours}
-    for title, side in (moments if of_revert else _sides(conflict)).items():
+    for title, side in (moments if of_revert else sides).items():
         if conflict.kind == "document" and side:
             for at, text in enumerate(side):
                 yield f"    {'' if at else title + ':':8}{text}"
             continue
-        sources = listed(dict.fromkeys(f.source for f in side if isinstance(f, Fact) and f.source))
-        is_sourced = any(isinstance(fact, Fact) and fact.source for fact in side)
-        yield f"    {title + ':':8}{listed(side)}{f'  [{sources}]' if is_sourced else ''}"
-
-
-def _sides(conflict: Conflict) -> dict[str, tuple[Fact | str, ...]]:
-    return {"base": conflict.base, "ours": conflict.ours, "theirs": conflict.theirs}
+        sources = dict.fromkeys(f.source for f in side if isinstance(f, Fact) and f.source)
+        yield f"    {title + ':':8}{listed(side)}{f'  [{listed(sources)}]' if sources else ''}"
 
 
 def _difference_line(difference: Difference) -> str:
