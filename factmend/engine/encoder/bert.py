@@ -1,21 +1,16 @@
 """The public encoder under the planner.
 
-It is run here, and not through `transformers`, whose import alone takes several times as long as a
-first answer does without it. A test holds its vectors to those of `sentence-transformers`.
+A test holds its vectors to those of `sentence-transformers`.
 """
 
-import json
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from safetensors.torch import load_file
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
-from factmend.retrieval.models import model_file
+from factmend.retrieval.bert_files import read_bert
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 WIDTH = 384
@@ -64,13 +59,7 @@ class Bert(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        config = json.loads(Path(model_file(BASE, "config.json")).read_bytes())
-        stored = load_file(model_file(BASE, "model.safetensors"))
-        self._tokenizer = Tokenizer.from_file(model_file(BASE, "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(MAX_TOKENS)
-        # A user's "[SEP]" is text.
-        self._tokenizer.encode_special_tokens = True
+        config, stored, self._tokenizer = read_bert(BASE, MAX_TOKENS)
         places = stored["embeddings.position_embeddings.weight"]
         self.words = nn.Buffer(stored["embeddings.word_embeddings.weight"])
         self.places = nn.Buffer(places + stored["embeddings.token_type_embeddings.weight"][0])

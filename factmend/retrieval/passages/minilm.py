@@ -1,40 +1,29 @@
-"""A small BERT, run without `transformers`, whose import takes longer than a search.
+"""The small BERT that embeds passages, and the one that reranks them.
 
 The texts of a batch lie end to end, so nothing is spent on padding, and a text's result does not
 depend on the others. A test holds the results to those of `transformers`.
 """
 
-import json
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import load_file
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Encoding
 from torch.nn import functional
 
-from factmend.retrieval.models import best_device, model_file
+from factmend.retrieval.bert_files import read_bert
+from factmend.retrieval.models import best_device
 
 # On a CPU, about as many as keep a layer's work within the cache.
 TOKENS_AT_ONCE = {"cpu": 512, "cuda": 32_768, "mps": 8_192}
 
 
 class MiniLM:
-    """Texts are cut to `most_tokens`: of a pair, the longer one first."""
-
     def __init__(self, name: str, most_tokens: int) -> None:
-        config = json.loads(Path(model_file(name, "config.json")).read_bytes())
         self._device = best_device()
+        config, self.weights, self._tokenizer = read_bert(name, most_tokens, self._device)
         self._heads = config["num_attention_heads"]
-        stored = load_file(model_file(name, "model.safetensors"), device=self._device)
-        self.weights = {key.removeprefix("bert."): value for key, value in stored.items()}
         self._layers = [f"encoder.layer.{n}." for n in range(config["num_hidden_layers"])]
-        self._tokenizer = Tokenizer.from_file(model_file(name, "tokenizer.json"))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(most_tokens)
-        # A passage's "[SEP]" is text.
-        self._tokenizer.encode_special_tokens = True
 
     def means(self, texts: Sequence[str]) -> Any:
         """For each text, the mean of its tokens' states."""
