@@ -29,7 +29,7 @@ class EditSearch:
     """
 
     def __init__(self, retriever: Any = None, *, gpu: bool | None = None) -> None:
-        self.embed = self._embed_questions = embedder(retriever)
+        self.embed = embedder(retriever)
         self._gpu = gpu
         self._vectors: dict[str, Vectors] = {}
         self._edits: list[tuple[str, list[Fact]]] = []
@@ -38,10 +38,10 @@ class EditSearch:
         self._indexed: View | None = None
 
     @classmethod
-    def between(cls, edits: Embed, questions: Embed, gpu: bool | None) -> "EditSearch":
-        """With an encoder for each side, whose vectors are used as they come."""
+    def unscaled(cls, embed: Embed, gpu: bool | None) -> "EditSearch":
+        """With an encoder whose vectors are used as they come."""
         search = cls(gpu=gpu)
-        search.embed, search._embed_questions = edits, questions
+        search.embed = embed
         return search
 
     def prepare(self, snapshot: View) -> None:
@@ -61,7 +61,7 @@ class EditSearch:
         own = {view: _own_edits(view) if overlay else {} for view, overlay in overlays.items()}
         if not questions or count < 1 or not (self._index or any(own.values())):
             return [[] for _ in questions]
-        vectors = self._embed_questions([text for _, text in questions])
+        vectors = self.embed([text for _, text in questions])
         found: list[list[Hit]] = [[] for _ in questions]
         if self._index:
             # So many more than are wanted that no overlay can hide too many.

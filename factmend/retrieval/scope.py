@@ -88,13 +88,10 @@ class ScopeDetector:
             _stage(AutoModelForSequenceClassification, folder / CROSS_ENCODER),
         )
 
-    def edit_vectors(self, sentences: Sequence[str]) -> Vectors:
+    def vectors(self, texts: Sequence[str]) -> Vectors:
         """Stage one keeps the edits whose squared distance from a question is at most RADIUS."""
         stage = self._bi_encoder
-        return self._run(stage.vectors, sentences, stage.model.config.hidden_size)
-
-    def question_vectors(self, questions: Sequence[str]) -> Vectors:
-        return self.edit_vectors(questions)
+        return self._run(stage.vectors, texts, stage.model.config.hidden_size)
 
     def confirm(self, pairs: Sequence[Pair]) -> list[float]:
         """Stage two: for each sentence and question, the chance that the one answers the other."""

@@ -46,9 +46,7 @@ def copies(monkeypatch):
         return copies[-1]
 
     encode = shared_encoder().encode
-    detector = SimpleNamespace(
-        edit_vectors=encode, question_vectors=encode, confirm=lambda pairs: [1.0] * len(pairs)
-    )
+    detector = SimpleNamespace(vectors=encode, confirm=lambda pairs: [1.0] * len(pairs))
     monkeypatch.setattr(ScopeDetector, "load", lambda folder: detector)
     monkeypatch.setattr(gpu_methods, "holds_detector", lambda folder: folder.is_dir())
     monkeypatch.setattr(faiss, "get_num_gpus", lambda: 1)

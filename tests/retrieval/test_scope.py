@@ -56,16 +56,13 @@ def test_the_authors_layout_gives_what_their_procedure_does(models, folder, pick
         with torch.no_grad():
             return model(torch.tensor([tokenizer.encode(text)]))[0][0]
 
-    sentences, questions = zip(*PAIRS, strict=True)
-    for found, texts in [
-        (detector.edit_vectors(sentences), sentences),
-        (detector.question_vectors(questions), questions),
-    ]:
+    for texts in zip(*PAIRS, strict=True):
+        found = detector.vectors(texts)
         assert found.dtype == np.float32
         assert np.allclose(found, [run(models[0], text)[0].numpy() for text in texts], atol=1e-4)
     chances = [run(models[1], "[SEP]".join(pair)).softmax(0)[0].item() for pair in PAIRS]
     assert detector.confirm(PAIRS) == pytest.approx(chances, abs=1e-4)
-    assert (detector.edit_vectors([]).shape, detector.confirm([])) == ((0, 16), [])
+    assert (detector.vectors([]).shape, detector.confirm([])) == ((0, 16), [])
     assert np.exp(-RADIUS) == pytest.approx(0.5)
 
 

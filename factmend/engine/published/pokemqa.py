@@ -35,8 +35,8 @@ class PokeMqa(Stepwise):
         found = (folder, sorted(file.stat().st_mtime_ns for file in folder.glob("*/*")))
         if found != self._loaded:
             self._detector = ScopeDetector.load(folder)
-            sides = self._detector.edit_vectors, self._detector.question_vectors
-            self._edits, self._loaded = EditSearch.between(*sides, self._options.gpu_index), found
+            self._edits = EditSearch.unscaled(self._detector.vectors, self._options.gpu_index)
+            self._loaded = found
         self._edits.prepare(snapshot)
 
     def answer(self, items: Sequence[Item]) -> list[Answer]:

@@ -108,7 +108,7 @@ def train_detector(
 
     watch("Measuring")(steps)
     detector, sentences = ScopeDetector(one, two), [edit.sentence for edit in parts.bank]
-    bank = detector.edit_vectors(sentences)
+    bank = detector.vectors(sentences)
     # The radius is fixed, so the vectors are stretched until the best one falls on it.
     stretch = math.sqrt(RADIUS / trial.best_radius(detector, bank, tuning))
     one.model.config.scope_length *= stretch

@@ -96,7 +96,7 @@ def scores(
 
 
 def _distances(detector: ScopeDetector, bank: Vectors, asked: Sequence[Probe]) -> Vectors:
-    questions = detector.question_vectors([probe.question for probe in asked])
+    questions = detector.vectors([probe.question for probe in asked])
     squares = np.square(questions).sum(1)[:, None] + np.square(bank).sum(1)
     return np.asarray(squares - 2 * questions @ bank.T, np.float32)
 

@@ -31,10 +31,8 @@ class Words:
             vector[[zlib.crc32(stem.encode()) % 512 for stem in stems(text)]] = 1
         return vectors
 
-    def edit_vectors(self, sentences):
-        return self.encode([sentence.partition(" is ")[0] for sentence in sentences])
-
-    question_vectors = encode
+    def vectors(self, texts):
+        return self.encode([t if t.endswith("?") else t.partition(" is ")[0] for t in texts])
 
     def confirm(self, pairs):
         self.confirmed += pairs

@@ -69,7 +69,7 @@ def test_the_default_models_load_as_they_were_trained(kb, tmp_path, monkeypatch)
     loaded = ScopeDetector.load(kb.train_detector(output=tmp_path / "out", steps=1).path)
     sentence = "The capital of Norland is Port Ebb"
     pairs = [(sentence, "What is Norland's capital?"), (sentence, "Who founded Tidewater?")]
-    assert np.allclose(*(each.edit_vectors([sentence]) for each in (loaded, *trained)), atol=1e-5)
+    assert np.allclose(*(each.vectors([sentence]) for each in (loaded, *trained)), atol=1e-5)
     right, wrong = chances = loaded.confirm(pairs)
     assert chances == pytest.approx(trained[0].confirm(pairs), abs=1e-5)
     assert right > 0.5 > wrong

@@ -73,7 +73,7 @@ def test_a_probe_has_an_answer_just_when_the_bank_holds_one():
 class OnALine:
     """A question is its own place. Stage two likes only the edit "b"."""
 
-    def question_vectors(self, questions):
+    def vectors(self, questions):
         return np.array([[float(question)] for question in questions], np.float32)
 
     def confirm(self, pairs):
