@@ -7,7 +7,7 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from factmend.engine.number_words import in_digits
+from factmend.engine.number_words import SCALES, in_digits
 from factmend.graph.names import relation_words
 from factmend.graph.values import as_date
 
@@ -46,14 +46,13 @@ _TIME = re.compile(r"(\d{1,2}):(\d\d)(?::(\d\d))?")
 _AMOUNT = re.compile(
     r"(?P<currency>[$€£¥]?) ?"
     r"(?P<number>-?(?:[1-9]\d{0,2}(?:,\d{3})+|0|[1-9]\d*)(?:\.\d+)?(?:e[+-]?\d{1,3})?)"
-    r"(?: ?(?P<scale>thousand|million|billion))?(?: ?(?P<unit>[^\d\s]{1,12}))?",
+    r"(?: ?(?P<scale>(?a:thousand|million|billion)))?(?: ?(?P<unit>[^\d\s]{1,12}))?",
     re.IGNORECASE,
 )
 _OF_TIME = re.compile(
     r"\b(year|date|time|since|until|from|when|born|birth|death|built|made|start|end|inception)\b"
     r"|(?<!e)ed( in| on| at)?$|^(launch|release|vintage|season|edition|expiry|opening)$"
 )
-_SCALES = {"": 1, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 ROUGHLY = (
     r"(?:about|around|approximately|roughly|circa|nearly|almost|some|(?:an )?estimated|close to) "
     r"|(?:approx|ca|c)(?:\. ?| )|[~≈] ?"
@@ -86,9 +85,8 @@ def magnitude(label: str) -> Magnitude | None:
     if spelled := _spelled_date(text):
         return Magnitude(Holds.DATES, spelled)
     if amount := _AMOUNT.fullmatch(label):
-        number = (
-            Decimal(amount["number"].replace(",", "")) * _SCALES[(amount["scale"] or "").casefold()]
-        )
+        scale = SCALES[amount["scale"].lower()] if amount["scale"] else 1
+        number = Decimal(amount["number"].replace(",", "")) * scale
         # "days" are a "day", but "ms" is not "m", nor "mW" "MW".
         unit = re.sub(r"(?<=[a-z]{3})s$", "", amount["unit"] or "")
         return Magnitude(Holds.NUMBERS, (number,), amount["currency"] + unit)

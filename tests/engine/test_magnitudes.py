@@ -37,6 +37,11 @@ def test_a_name_or_an_ambiguous_date_has_no_order(label):
     assert magnitude(label) is None
 
 
+def test_a_scale_in_letters_that_only_look_english_is_a_unit():
+    assert magnitude("5 MILLION").parts == (5_000_000,)
+    assert magnitude("5 MİLLİON") == (Holds.NUMBERS, (5,), "MİLLİON")
+
+
 def test_only_its_name_shows_that_a_relation_holds_years():
     assert holds(["1952", "2001", "950"], "founded") is Holds.DATES
     assert holds(["1952", "3 May 1960", "880"], "x") is Holds.DATES
