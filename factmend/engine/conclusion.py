@@ -11,7 +11,8 @@ from itertools import product
 
 from factmend.engine.answer import Answer, Status
 from factmend.engine.magnitudes import Holds, Magnitude, compare, magnitude_in_text
-from factmend.engine.passages.agreement import agree, members
+from factmend.engine.passages.agreement import agree
+from factmend.engine.passages.lists import members
 from factmend.engine.plan import Ask, Item, Plan
 from factmend.engine.trail import Fork, Place, Trail
 from factmend.graph.facts import Origin

@@ -88,3 +88,9 @@ class Plan:
     ask: Ask = Ask.VALUES
     lower_wins: bool = True
     confidence: float | None = None
+
+    @property
+    def only_step(self) -> Step | None:
+        """Of a plan that asks for the values of just one hop."""
+        steps = [step for path in self.paths for step in path.steps]
+        return steps[0] if self.ask is Ask.VALUES and len(steps) == 1 else None

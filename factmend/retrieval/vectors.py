@@ -1,4 +1,4 @@
-"""Search among letter vectors in FAISS: its kind by size, and on a GPU where there is one."""
+"""Search in FAISS, on a GPU where there is one, and the kinds of index for letter vectors."""
 
 import math
 from contextlib import suppress

@@ -16,7 +16,7 @@ from factmend.training.rivals import RIGHT, Rivals
 
 # How much a graph that lacks a step's relation counts, beside one that has it.
 ABSENT_WEIGHT = 0.35
-# A symmetric relation is tried as stored first, and the other way round if that finds nothing.
+# A symmetric relation may be stored either way round, so it is taught only to lean forwards.
 SYMMETRIC_BACKWARD = 0.25
 
 _binary = functional.binary_cross_entropy_with_logits

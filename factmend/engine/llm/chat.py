@@ -33,10 +33,13 @@ class Chat:
         one, other = (self.tokens(replace(prompt, text=text, lead="")) for text in ("a", "0"))
         return one[: common_length(one, other)]
 
+    def before_reply(self, prompt: Prompt) -> str:
+        """The end of the text that the reply goes on from. A chat's turn begins afresh."""
+        return prompt.lead or ("" if self._is_chat(prompt) else ":")
+
     def choice_tokens(self, prompt: Prompt) -> list[list[int]]:
         # After "A:" a causal model goes on with a space, which is part of the next token.
-        before = prompt.lead or ("" if self._is_chat(prompt) else ":")
-        space = " " if before[-1:].strip() and not self._is_seq2seq else ""
+        space = " " if self.before_reply(prompt)[-1:].strip() and not self._is_seq2seq else ""
         texts = [space + self._as_text(choice) for choice in prompt.choices]
         return list(self._tokenizer(texts, add_special_tokens=False).input_ids)
 

@@ -33,7 +33,6 @@ class VllmDriver:
         self._engine = engine
         self._context: int = config.max_model_len
         self._chat = Chat(tokenizer, False)
-        self._has_template = bool(tokenizer.chat_template)
         self._lock = threading.Lock()
 
     @classmethod
@@ -81,7 +80,7 @@ class VllmDriver:
     def _sampling(self, prompt: Prompt, room: int, stops: bool) -> Any:
         from vllm.sampling_params import SamplingParams, StructuredOutputsParams
 
-        before = prompt.lead or ("" if self._has_template and not prompt.plain else ":")
+        before = self._chat.before_reply(prompt)
         constraint = None
         if prompt.choices:
             constraint = StructuredOutputsParams(choice=demands.enforced_choices(prompt, before))

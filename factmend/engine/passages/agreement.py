@@ -16,8 +16,6 @@ from factmend.graph.names import fold, normalise
 from factmend.graph.view import View
 from factmend.retrieval.words import is_telling, stems, words
 
-__all__ = ["agree", "members", "most_precise"]
-
 # A longer text is no short answer, and agrees only with itself.
 LONGEST = 400
 

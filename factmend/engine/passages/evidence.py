@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from factmend.engine.passages.reading import Asked
 from factmend.graph.passages import Citation, Passage
+from factmend.retrieval.passages.excerpts import titled
 from factmend.retrieval.words import stems
 
 # In characters. The first is about 700 tokens.
@@ -74,7 +75,7 @@ class Evidence(NamedTuple):
 
     def paragraphs(self) -> list[str]:
         groups = (list(some) for _, some in groupby(self.lines, lambda line: line.cited.passage))
-        return [_titled(some[0].title, " ".join(line.text for line in some)) for some in groups]
+        return [titled(some[0].title, " ".join(line.text for line in some)) for some in groups]
 
     @property
     def text(self) -> str:
@@ -108,7 +109,7 @@ def evidence_of(asked: Asked, most: int = MOST_SHOWN) -> Evidence:
 
 def alone(cited: Citation) -> str:
     """One sentence, with what is needed to know what it is about."""
-    return _titled(stated(cited.title[:LONGEST_TITLE]), stated(cited.text[:LONGEST_LINE]))
+    return titled(stated(cited.title[:LONGEST_TITLE]), stated(cited.text[:LONGEST_LINE]))
 
 
 def stated(sentence: str) -> str:
@@ -139,7 +140,3 @@ def _lines(passage: Passage) -> Iterator[Line]:
         for part in textwrap.wrap(sentence, LONGEST_LINE) if is_long else [sentence]:
             if text := stated(part):
                 yield Line(text, Citation(passage, at))
-
-
-def _titled(title: str, text: str) -> str:
-    return f"{title}: {text}" if title else text

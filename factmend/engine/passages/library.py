@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from factmend.engine.passages.agreement import members
+from factmend.engine.passages.lists import members
 from factmend.engine.passages.reading import Finding, Reader, Verdict
 from factmend.engine.passages.sources import Sources, read_sources
 from factmend.engine.plan import Item

@@ -10,8 +10,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from factmend.engine.passages.agreement import agree, members
+from factmend.engine.passages.agreement import agree
 from factmend.engine.passages.library import Library, values_of
+from factmend.engine.passages.lists import members
 from factmend.engine.passages.reading import Asked, Finding, Verdict
 from factmend.engine.passages.straying import roots
 from factmend.engine.passages.topics import name_terms, terms, terms_of

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from factmend.engine.magnitudes import compare, magnitude
+from factmend.engine.number_words import in_digits
 from factmend.engine.passages.agreement import agree
 from factmend.engine.passages.company import Pair
 from factmend.engine.passages.dating import ORDER, first_in_order
@@ -37,8 +38,8 @@ _AMOUNT = re.compile(
     r"(?P<what>[a-z]+(?: [a-z]+)?) ?(?:[,:?]|$)",
     re.I,
 )
-_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
-_NUMBER = re.compile(rf"\d[\d,]*(?:\.\d+)?(?: [mb]illion)?|\b(?:{_NUMBERS.replace(' ', '|')})\b")
+_NUMBERS = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+_NUMBER = re.compile(rf"\d[\d,]*(?:\.\d+)?(?: [mb]illion)?|\b(?:{_NUMBERS})\b")
 
 
 class Sides(NamedTuple):
@@ -146,18 +147,12 @@ def _overlap(one: str, other: str, what: str) -> bool:
 
 
 def _larger(sides: Sides, one: str, other: str, sign: int) -> str | None:
-    sizes = [
-        magnitude(_digits(found[0])) for text in (one, other) if (found := _NUMBER.search(text))
-    ]
+    numbers = filter(None, map(_NUMBER.search, (one, other)))
+    sizes = [magnitude(in_digits(found[0].rstrip(","))) for found in numbers]
     match sizes:
         case [first, second] if first and second and (order := compare(first, second)):
             return sides.names[order != sign]
     return None
-
-
-def _digits(number: str) -> str:
-    spelled = _NUMBERS.split()
-    return str(spelled.index(number) + 1) if number in spelled else number.rstrip(",")
 
 
 def _word(is_so: bool) -> str:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
 
-from factmend.engine.passages.agreement import agree, members, most_precise
+from factmend.engine.passages.agreement import agree, most_precise
 from factmend.engine.passages.asking import wants_list
 from factmend.engine.passages.evidence import LONGEST_LINE, stated
+from factmend.engine.passages.lists import members
 from factmend.engine.passages.quantities import quantities
 from factmend.engine.passages.readers import NamedReader
 from factmend.engine.passages.reading import Asked, Finding, Guess, Judge, Reader, Verdict

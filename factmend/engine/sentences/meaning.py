@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from factmend.engine.encoder import weights
 from factmend.engine.encoder.planner import EncoderPlanner
-from factmend.engine.plan import Ask, Item, Plan
+from factmend.engine.plan import Item, Plan
 from factmend.engine.planner_files import planner_for
 from factmend.engine.sentences import grammar
 from factmend.engine.sentences.senses import Match
@@ -83,10 +83,9 @@ def _questions(said: Statement) -> dict[str, bool]:
 
 
 def _read(plan: Plan, is_from_value: bool) -> tuple[Match, float] | None:
-    steps = [step for path in plan.paths for step in path.steps]
-    if plan.ask is not Ask.VALUES or len(steps) != 1 or steps[0].relation is None:
+    if not (step := plan.only_step) or step.relation is None:
         return None
-    return Match(steps[0].relation, steps[0].backward != is_from_value), plan.confidence or 0
+    return Match(step.relation, step.backward != is_from_value), plan.confidence or 0
 
 
 def _agreed(said: Statement, readings: list[tuple[Match, float] | None]) -> Guess | None:

@@ -151,16 +151,11 @@ def as_worded(items: list[Item], wordings: Wordings) -> dict[int, Plan]:
     return plans
 
 
-def _only_step(plan: Plan) -> Step | None:
-    steps = [step for path in plan.paths for step in path.steps]
-    return steps[0] if plan.ask is Ask.VALUES and len(steps) == 1 else None
-
-
 def _reached(asked: Sequence[tuple[Item, Plan]]) -> list[list[Fact]]:
     """The facts of each plan that is one hop."""
     lookups = [
         [Lookup(item.view, e, step.relation, step.backward) for e in plan.paths[0].entities]
-        if (step := _only_step(plan)) and step.relation
+        if (step := plan.only_step) and step.relation
         else []
         for item, plan in asked
     ]
@@ -181,7 +176,7 @@ def _settled(
         subject, (relation, _, held), _ = best
         own = Step(relation.label, relation, held.is_backward, subject.wording)
         return Plan((Path(subject.name, subject.entities, (own,)),), confidence=sure)
-    step = _only_step(plan)
+    step = plan.only_step
     if not step or step.backward or is_loaded or not step.relation:
         return plan
     if step.relation.id not in wordings.texts or (step.relation.many is not None and not reached):

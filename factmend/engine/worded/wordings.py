@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from factmend.graph.names import derived_id, normalise, relation_words
+from factmend.graph.names import is_derived, normalise, relation_words
 from factmend.graph.records import Relation
 from factmend.retrieval.words import stems
 
@@ -45,7 +45,7 @@ def wordings_of(relation: Relation) -> tuple[str, ...]:
 
 def has_own_id(relation: Relation) -> bool:
     """Two that were given different ids are known to differ, however alike their words."""
-    return bool(relation.other_ids) or not relation.id.startswith(derived_id(""))
+    return bool(relation.other_ids) or not is_derived(relation.id)
 
 
 class Wordings:

@@ -10,7 +10,7 @@ PIECE_WORDS = 50
 
 
 def whole(passage: Passage) -> str:
-    return _titled(passage, passage.text)
+    return titled(passage.title, passage.text)
 
 
 def excerpt(passage: Passage, question: str) -> str:
@@ -31,8 +31,8 @@ def excerpt(passage: Passage, question: str) -> str:
         if len(pieces[place]) <= room:
             kept.append(place)
             room -= len(pieces[place])
-    return _titled(passage, " ".join(word for place in sorted(kept) for word in pieces[place]))
+    return titled(passage.title, " ".join(word for place in sorted(kept) for word in pieces[place]))
 
 
-def _titled(passage: Passage, text: str) -> str:
-    return f"{passage.title}: {text}" if passage.title else text
+def titled(title: str, text: str) -> str:
+    return f"{title}: {text}" if title else text

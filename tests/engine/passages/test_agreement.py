@@ -4,7 +4,8 @@ from datetime import date, timedelta
 import pytest
 
 import factmend
-from factmend.engine.passages.agreement import agree, members, most_precise
+from factmend.engine.passages.agreement import agree, most_precise
+from factmend.engine.passages.lists import members
 
 
 def pairs(text):
