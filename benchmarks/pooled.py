@@ -20,7 +20,7 @@ from statistics import fmean
 import bm25s
 
 import factmend
-from factmend.evaluation.answer_file import write_whole
+from factmend.evaluation.files import write_whole
 from factmend.evaluation.hotpotqa_scoring import mean
 from factmend.graph.spool import pages
 from factmend.graph.view import View
