@@ -3,42 +3,50 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from factmend.engine.briefing.cues import NAMED, Cue
+from factmend.engine.briefing.cues import NAMED, SAID, Cue
 from factmend.engine.briefing.mentions import COMMON, PART, Mention
 from factmend.engine.briefing.reading import Reading
-from factmend.engine.briefing.text import HERE, MINE, OURS
+from factmend.engine.briefing.text import HERE, MINE, OURS, Text
 from factmend.graph.records import Entity
 
 # How sure it is that a relation is asked of a thing: which a pronoun stands for; which is "ours";
 # and which goes unsaid, as in "who is the CEO?".
-POINTED, OWN, UNSAID = 0.9, 0.9, 0.68
+POINTED, OWN, UNSAID = 0.9, 0.9, 0.69
 # What is left of that for each exchange further back, and for a word that stands far off.
 FADING, FAR = 0.92, 0.88
+IN_PASSING = 0.6
 NEAR_WORDS = 7
-MOST_A_TURN = 8
+MOST_A_TURN, MOST_NAMED = 8, 24
 
 
 class Exchange(NamedTuple):
     """A user's turn, and what the assistant named in reply."""
 
     asked: Reading
+    reply: Text
     replied: list[Mention]
 
 
 class Anchor(NamedTuple):
-    """`places` are those of its name in the last turn, if it is there."""
+    """`places` are those of its name in the last turn, if it is there.
+
+    It `is_standing` if it is the speaker's own side, as what the system prompt names is.
+    """
 
     entity: Entity
     strength: float
     places: range | None = None
     is_standing: bool = False
 
+    @property
+    def is_fresh(self) -> bool:
+        """Whether the exchange just before named it."""
+        return self.strength == 1 and not (self.places or self.is_standing)
+
 
 def anchors_of(last: Reading, earlier: Sequence[Exchange], system: list[Mention]) -> list[Anchor]:
     """`earlier` has the newest first."""
-    anchors = [
-        Anchor(mention.entity, mention.strength, mention.places) for mention in last.mentions
-    ]
+    anchors = [Anchor(m.entity, m.strength, m.places) for m in last.mentions[-MOST_NAMED:]]
     seen: set[Entity] = set()
     for age, mention in _recent(earlier):
         if mention.entity not in seen:
@@ -50,7 +58,7 @@ def anchors_of(last: Reading, earlier: Sequence[Exchange], system: list[Mention]
 
 def _recent(earlier: Sequence[Exchange]) -> Iterator[tuple[int, Mention]]:
     """Back to where the chat was on something else."""
-    for age, (asked, replied) in enumerate(earlier):
+    for age, (asked, _, replied) in enumerate(earlier):
         found = [m for m in (*replied[:MOST_A_TURN], *asked.mentions) if m.strength >= COMMON]
         if not found and (asked.strangers or (len(asked.unexplained) > 1 and not asked.pronouns)):
             return
@@ -66,7 +74,12 @@ def bond(last: Reading, anchor: Anchor, cue: Cue) -> float:
     if last.is_anothers(cue):
         return 0.0
     if anchor.places:
-        return anchor.strength * _nearness(last, anchor.places, cue)
+        again = [range(at, at + 1) for at in last.pronouns if at >= anchor.places.stop]
+        nearness = max(_nearness(last, places, cue) for places in (anchor.places, *again))
+        is_passing = last.is_in_passing(cue) or (
+            anchor.places.start in last.material and min(cue.places) not in last.material
+        )
+        return anchor.strength * nearness * (IN_PASSING if is_passing else 1)
     sentence = last.text.sentence_of(min(cue.places))
     strangers = last.strangers.intersection(sentence)
     pointed = [
@@ -76,9 +89,26 @@ def bond(last: Reading, anchor: Anchor, cue: Cue) -> float:
     ]
     ways = [*pointed, ownership(last, cue) * (1 if anchor.is_standing else FAR)]
     is_taken = any(m.strength >= PART and m.places.start in sentence for m in last.mentions)
-    if not (strangers or is_taken or last.is_general(cue) or _is_mine(last, cue)):
+    is_general = last.is_general(cue) or last.is_how_to or last.is_qualifier(cue)
+    if not (strangers or is_taken or is_general or _is_mine(last, cue)):
         ways.append(UNSAID)
     return anchor.strength * max(ways)
+
+
+def is_asked_about(last: Reading, anchor: Anchor) -> bool:
+    """Whether the turn wants all that is known of it."""
+    if anchor.places:
+        return anchor.strength >= PART and last.wants_overview(anchor.places)
+    return anchor.is_fresh and any(last.wants_overview(range(at, at + 1)) for at in last.pronouns)
+
+
+def is_asked_of(last: Reading, anchor: Anchor) -> bool:
+    """Whether the turn asks something of it, though no relation of its own was made out."""
+    if not anchor.places:
+        return anchor.is_fresh and last.is_follow_up
+    cued = (cue for cue in last.cues if cue.strength >= SAID)
+    is_cued = any(bond(last, anchor, cue) >= PART for cue in cued)
+    return is_cued and last.is_question(anchor.places.start) and not last.is_how_to
 
 
 def ownership(last: Reading, cue: Cue) -> float:
@@ -89,7 +119,11 @@ def ownership(last: Reading, cue: Cue) -> float:
     sentence = text.sentence_of(first)
     before = [at for at in range(first - 3, first) if at in sentence]
     if text.at(first - 1) in OURS or OURS.intersection(map(text.at, before)) - {"us"}:
-        is_direct = not last.unexplained.intersection(before[-1:]) or cue.strength == NAMED
+        # Not in "our next meeting".
+        is_apart = last.unexplained.intersection(before[-1:]) or (
+            last.is_qualifier(cue) and cue.strength < SAID
+        )
+        is_direct = not is_apart or cue.strength == NAMED
         return OWN if is_direct else UNSAID
     if text.at(first - 2) == "to" and text.at(first - 1) == "the" and cue.strength == NAMED:
         return OWN * FAR if after not in last.strangers else 0.0

@@ -1,14 +1,28 @@
 """A chat's brief: the planner's reading of its last turn, and beside it a search by words."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
-from factmend.engine.answer import Answer
-from factmend.engine.briefing.anchors import Anchor, Exchange, anchors_of, ownership
+from factmend.engine.briefing.anchors import (
+    MOST_A_TURN,
+    Anchor,
+    Exchange,
+    anchors_of,
+    is_asked_about,
+    is_asked_of,
+    ownership,
+)
 from factmend.engine.briefing.brief import ASSISTANT, SYSTEM, USER, Brief, Turn
-from factmend.engine.briefing.cues import NAMED, Cue, Cues
+from factmend.engine.briefing.cues import NAMED, SAID, Cue, Cues
 from factmend.engine.briefing.gathering import Gathered
-from factmend.engine.briefing.mentions import PART, Mention, WordLinker, find_mentions
+from factmend.engine.briefing.judging import Planned
+from factmend.engine.briefing.mentions import (
+    Mention,
+    WordLinker,
+    find_mentions,
+    find_mistyped,
+)
 from factmend.engine.briefing.outdated import outdated_slots
 from factmend.engine.briefing.paths import find_paths
 from factmend.engine.briefing.questions import Question, questions_of
@@ -25,10 +39,9 @@ from factmend.graph.view import View
 
 EXCHANGES_READ = 4
 MOST_CUES = 48
-# How sure the planner must be, to show alone that facts bear: of a question, and of a task.
-SURE_OF_QUESTION, SURE_OF_TASK = 0.5, 0.8
-# Once facts are known to bear, a less sure plan or path is worth its few tokens.
-WORTH_PLAN, WORTH_PATH = 0.2, 0.15
+# Once facts are known to bear, a plan this likely is worth its few tokens, and so is a path this
+# near to the best.
+WORTH_PLAN, WORTH_PATH = 0.3, 0.15
 
 
 class Briefer:
@@ -47,53 +60,51 @@ class Briefer:
         last, earlier, system = self._read(view, turns, cues)
         anchors = anchors_of(last, earlier, system)
         if anchors and not last.is_word_work:
-            last = _with_cues(last, cues.widen(last.text, _names(last.mentions), last.cues))
+            last = _with_cues(last, cues.widen(last.text, last.names, last.cues))
         anchors += _only_holders(view, last, anchors)
         found = Gathered(view)
-        if not last.is_word_work:
+        if last.is_word_work:
+            # "Translate our opening hours" needs a fact, and a text to be translated does not.
+            own = [c for c in last.cues if c.strength == NAMED and not c.places & last.material]
+            found.add_paths([p for p in find_paths(view, last, anchors, own) if p.shows(last)])
+        else:
             before = next((e for e in earlier if not e.asked.is_elliptical), None)
-            self._search(found, last, anchors, before)
+            self._search(found, last, anchors, before, cues)
         found.add_slots(outdated_slots(view, last, anchors))
         return found.brief()
 
     def _search(
-        self, found: Gathered, last: Reading, anchors: list[Anchor], before: Exchange | None
+        self,
+        found: Gathered,
+        last: Reading,
+        anchors: list[Anchor],
+        before: Exchange | None,
+        cues: Cues,
     ) -> None:
-        view, cues = found.view, last.cues
-        if before and last.is_elliptical:
-            cues = [*cues, *(cue._replace(places=frozenset()) for cue in before.asked.cues)]
-        paths = find_paths(view, last, anchors, cues)
-        answers = self._answers(view, questions_of(last, anchors, before))
-        sure = [answer for question, answer in answers if _is_sure(last, question, answer)]
-        passed = [path for path in paths if path.margin(last) >= 0]
-        if sure or passed:
-            best = max((path.score for path in passed or paths), default=0)
-            for answer in sure:
-                found.add_answer(answer, is_sure=True)
-            found.add_paths([path for path in paths if path.score >= best - WORTH_PATH])
-            for _, answer in answers:
-                found.add_answer(answer, is_sure=False)
+        view = found.view
+        cued = last.cues + (_carried(view, before) if before and last.is_elliptical else [])
+        paths = find_paths(view, last, anchors, cued)
+        planned = self._planned(view, questions_of(last, anchors, before))
+        sure = [one.answer for one in planned if one.is_sure(last, cued, cues)]
+        if sure or any(path.shows(last) for path in paths):
+            found.add_answers(sure, [one.answer for one in planned if one.reaches_graph])
+            least = paths[0].score - WORTH_PATH if paths else 0
+            found.add_paths([path for path in paths if path.score >= least])
             found.add_edits_near([anchor.entity for anchor in anchors if anchor.places])
         else:
             for anchor in anchors:
-                pronouns = [] if anchor.is_standing else last.pronouns
-                spans = [anchor.places] if anchor.places else [range(a, a + 1) for a in pronouns]
-                if anchor.strength >= PART and any(map(last.wants_overview, spans)):
+                if is_asked_about(last, anchor):
                     found.add_overview(anchor.entity)
+            found.add_edits_near([a.entity for a in anchors if is_asked_of(last, a)])
+        found.add_corrections([relation for one in planned for relation in one.unreached()])
 
-    def _answers(self, view: View, questions: list[Question]) -> list[tuple[Question, Answer]]:
-        """Those of the plans that reach the graph, the surest first."""
+    def _planned(self, view: View, questions: list[Question]) -> list[Planned]:
+        """The likeliest first."""
         items = [Item(question.text, view) for question in questions]
         plans = self._planner.plan(items) if items else []
         kept = [plan if (plan.confidence or 0) >= WORTH_PLAN else None for plan in plans]
-        found = [
-            (question._replace(chance=plan.confidence or 0), answer)
-            for question, plan, answer in zip(
-                questions, plans, walk(items, kept, None), strict=True
-            )
-            if answer.hops or any(hop.is_emptied for hop in answer.missing)
-        ]
-        return sorted(found, key=lambda pair: -pair[0].chance)
+        found = map(Planned, questions, plans, walk(items, kept, None))
+        return sorted(found, key=lambda one: -one.chance)
 
     def _read(
         self, view: View, turns: Sequence[Turn], cues: Cues
@@ -101,16 +112,20 @@ class Briefer:
         """The last user turn, the exchanges before it from the newest, and the system's names."""
         asked = [at for at, turn in enumerate(turns) if turn.role == USER][-EXCHANGES_READ - 1 :]
         texts = [_joined(turns, SYSTEM), turns[asked[-1]].text]
-        for at, end in reversed(list(zip(asked, asked[1:], strict=False))):
+        for at, end in reversed(list(pairwise(asked))):
             texts += [turns[at].text, _joined(turns[at:end], ASSISTANT)]
         read = list(map(Text, texts))
         system, *named = find_mentions(view, self._linker, read)
 
+        named[0] = find_mistyped(view, self._linker, read[1], named[0])
+
         def reading(at: int) -> Reading:
             bare = Reading(read[at + 1], named[at], [])
-            return _with_cues(bare, cues.find(bare.text, _names(bare.mentions)))
+            return _with_cues(bare, cues.find(bare.text, bare.names))
 
-        earlier = [Exchange(reading(at), named[at + 1]) for at in range(1, len(named), 2)]
+        earlier = [
+            Exchange(reading(at), read[at + 2], named[at + 1]) for at in range(1, len(named), 2)
+        ]
         return reading(0), earlier, system
 
     def _prepare(self, view: View) -> Cues:
@@ -131,17 +146,12 @@ def _joined(turns: Sequence[Turn], role: str) -> str:
     return "\n".join(turn.text for turn in turns if turn.role == role)
 
 
-def _names(mentions: list[Mention]) -> set[int]:
-    """The places of what is surely a name. A part of one may be a relation's word too."""
-    return {at for m in mentions if m.strength > PART and m.entity.label for at in m.places}
-
-
 def _with_cues(reading: Reading, cues: list[Cue]) -> Reading:
     return Reading(reading.text, reading.mentions, cues[:MOST_CUES])
 
 
 def _only_holders(view: View, last: Reading, anchors: list[Anchor]) -> list[Anchor]:
-    """ "Our CEO" needs no name where only one thing has a CEO."""
+    """Where only one thing has a CEO, "our CEO" needs no name."""
     relations = {
         cue.relation
         for cue in last.cues
@@ -155,5 +165,11 @@ def _only_holders(view: View, last: Reading, anchors: list[Anchor]) -> list[Anch
     return [Anchor(entity, 1.0, is_standing=True) for entity in sorted(only, key=str)]
 
 
-def _is_sure(last: Reading, question: Question, answer: Answer) -> bool:
-    return question.chance >= (SURE_OF_QUESTION if question.is_plain else SURE_OF_TASK)
+def _carried(view: View, before: Exchange) -> list[Cue]:
+    """What was asked before: by its words, and by the facts that the reply stated."""
+    subjects = [mention.entity for mention in before.asked.mentions][:MOST_A_TURN]
+    stored = view.snapshot.slots_of({entity.id for entity in subjects})
+    facts = view.slots([key for keys in stored.values() for key in keys]).values()
+    stated = {f.relation for held in facts for f in held if before.reply.states(f.object.label)}
+    found = [cue._replace(places=frozenset()) for cue in before.asked.cues]
+    return found + [Cue(relation, frozenset(), SAID) for relation in sorted(stated, key=str)]

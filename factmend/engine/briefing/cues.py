@@ -12,13 +12,16 @@ from factmend.engine.briefing.text import GRAMMAR, Text
 from factmend.engine.encoder.options import Features
 from factmend.graph.records import Relation
 from factmend.retrieval.relations import names_of
-from factmend.retrieval.words import KINDS, stem, stems, stems_in_order, words
+from factmend.retrieval.vocabulary import common_words
+from factmend.retrieval.words import CHANGING, KINDS, stem, stems, stems_in_order, words
 
-# How sure it is that a relation is meant: by a name, by part of one or a saying, and by "where".
-NAMED, SAID, HINTED = 1.0, 0.8, 0.65
+# How sure it is that a relation is meant: by a name; by its last word or a saying; by another
+# of its words; and by "where".
+NAMED, SAID, TOUCHED, HINTED = 1.0, 0.8, 0.72, 0.65
 # Below this cosine a word says nothing of a relation.
 LEAST_COSINE = 0.55
 WORDS_EMBEDDED = 40
+SHORTEST_CUT = 4
 
 
 class Cue(NamedTuple):
@@ -27,21 +30,30 @@ class Cue(NamedTuple):
     strength: float
 
 
+class _Name(NamedTuple):
+    """One word of a relation's name, with the stems of all."""
+
+    relation: Relation
+    needed: frozenset[str]
+    is_own: bool
+    is_head: bool
+
+
 class Cues:
     """For one list of relations."""
 
     def __init__(self, relations: Sequence[Relation], features: Features) -> None:
         self.relations = list(relations)
         self._features = features
-        self._names: defaultdict[str, list[tuple[Relation, frozenset[str], bool]]]
-        self._names = defaultdict(list)
+        self._names: defaultdict[str, list[_Name]] = defaultdict(list)
         self._sayings: defaultdict[str, list[tuple[Relation, tuple[str, ...]]]] = defaultdict(list)
         for relation in relations:
             own = names_of(relation)
             for name in dict.fromkeys([*own, *_synonyms(own)]):
                 needed = stems(name) - KINDS or stems(name)
                 for one in needed:
-                    self._names[one].append((relation, needed, name in own))
+                    is_head = one == stems_in_order(name)[-1]
+                    self._names[one].append(_Name(relation, needed, name in own, is_head))
             held = [stems(name) for name in own]
             for meant, said in _sayings():
                 if any(one <= name for one in meant for name in held):
@@ -53,16 +65,16 @@ class Cues:
     def find(self, text: Text, named: set[int]) -> list[Cue]:
         """By their words alone. `named` are the places of names, which speak of no relation."""
         free = {at: word.lower for at, word in enumerate(text.words) if at not in named}
-        stemmed = {at: stem(word) for at, word in free.items()}
+        stemmed = {at: self._stem(word) for at, word in free.items()}
         found = []
         for at, word in free.items():
-            for relation, needed, is_own in self._names.get(stemmed[at], ()):
+            for relation, needed, is_own, is_head in self._names.get(stemmed[at], ()):
                 near = {p for p in range(at - 3, at + 4) if stemmed.get(p) in needed}
                 if {stemmed[place] for place in near} == needed:
                     if is_own or word not in GRAMMAR:
                         found.append(Cue(relation, frozenset(near), NAMED if is_own else SAID))
-                elif is_own and word not in GRAMMAR:
-                    found.append(Cue(relation, frozenset(near), SAID))
+                elif is_own and word not in GRAMMAR and stemmed[at] not in CHANGING:
+                    found.append(Cue(relation, frozenset(near), SAID if is_head else TOUCHED))
             for relation, saying in self._sayings.get(word, ()):
                 places = range(at, at + len(saying))
                 if tuple(map(free.get, places)) == saying:
@@ -72,11 +84,7 @@ class Cues:
 
     def widen(self, text: Text, named: set[int], found: list[Cue]) -> list[Cue]:
         """With those that only the encoder sees, which takes longer."""
-        places = [
-            at
-            for at, word in enumerate(text.words)
-            if at not in named and word.lower not in GRAMMAR and word.lower.isalpha()
-        ][-WORDS_EMBEDDED:]
+        places = _telling(text, named)
         if self._vectors is None or not places:
             return found
         cosines = self._embed([text.at(at) for at in places]) @ self._vectors.T
@@ -86,9 +94,36 @@ class Cues:
         ]
         return _best(found + near)
 
+    def likeness(self, text: Text, named: set[int], relation: Relation) -> float:
+        """The cosine between a relation and the nearest of a turn's words, or all of them."""
+        said = [text.at(at) for at in _telling(text, named)]
+        if not (said and (names := names_of(relation))):
+            return 0.0
+        rest = " ".join(word.lower for at, word in enumerate(text.words) if at not in named)
+        return float((self._embed([*said, rest]) @ self._embed(names).T).max())
+
+    def _stem(self, word: str) -> str:
+        """A name may hold a word cut short, as "phone ext" does, and so may a turn: "admin"."""
+        own = stem(word)
+        if own in self._names or len(own) < SHORTEST_CUT or word in GRAMMAR:
+            return own
+        cut = (own[:end] for end in range(3, len(own) - 2) if own[:end] not in common_words())
+        longer = (one for one in self._names if one.startswith(word) and len(one) > len(word) + 2)
+        return next((one for one in (*cut, *longer) if one in self._names), own)
+
     def _embed(self, texts: list[str]) -> torch.Tensor:
         known = self._features.of(texts)
         return torch.stack([known[text][0] for text in texts])
+
+
+def _telling(text: Text, named: set[int]) -> list[int]:
+    """Not names, known or unknown: to the encoder, Tokyo is much like "city"."""
+    return [
+        at
+        for at, word in enumerate(text.words)
+        if at not in named and word.lower not in GRAMMAR and word.lower.isalpha()
+        if not text.is_name(at) or text.between(at, at).isupper()
+    ][-WORDS_EMBEDDED:]
 
 
 def _best(cues: list[Cue]) -> list[Cue]:

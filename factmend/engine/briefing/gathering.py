@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from factmend.engine.answer import Answer, MissingHop
 from factmend.engine.briefing.brief import Brief
 from factmend.engine.briefing.paths import WIDEST, Path
+from factmend.engine.samples import samples
 from factmend.graph.facts import Fact, Origin
 from factmend.graph.lookup import Lookup, look_up
-from factmend.graph.records import Entity
+from factmend.graph.records import Entity, Relation
 from factmend.graph.view import View
 
 MOST_FACTS = 40
@@ -22,11 +23,12 @@ class Gathered:
         self._emptied: dict[MissingHop, None] = {}
         self._answer: Answer | None = None
 
-    def add_answer(self, answer: Answer, *, is_sure: bool) -> None:
-        self._add(answer.hops)
-        self._emptied.update((hop, None) for hop in answer.missing if hop.is_emptied)
-        if is_sure and self._answer is None:
-            self._answer = answer
+    def add_answers(self, sure: Sequence[Answer], others: Sequence[Answer]) -> None:
+        self._answer = next((answer for answer in sure if answer.values), None)
+        self._answer = self._answer or next(iter(sure), None)
+        for answer in (*filter(None, [self._answer]), *sure, *others):
+            self._add(answer.hops)
+            self._emptied.update((hop, None) for hop in answer.missing if hop.is_emptied)
 
     def add_paths(self, paths: Sequence[Path]) -> None:
         for path in paths:
@@ -55,6 +57,12 @@ class Gathered:
         # One value of a list would pass for the whole.
         near = _edits(held[0] for held in facts if len(held) == 1 and held[0] not in self._hops)
         self._add(near[:MOST_NEAR])
+
+    def add_corrections(self, relations: Sequence[Relation]) -> None:
+        """For a path that only the model can start: a relation's facts, if all are a few edits."""
+        for facts, is_cut in samples(self.view, relations, MOST_NEAR + 1):
+            if not is_cut and facts == _edits(facts):
+                self._add(facts)
 
     def brief(self) -> Brief:
         ranked = sorted(self._hops, key=lambda fact: fact.origin is not Origin.EDIT)

@@ -14,6 +14,7 @@ from factmend.retrieval.vocabulary import common_words
 LONGEST_NAME = 8
 # A word that more names share picks out none of them.
 MOST_SHARING = 6
+MOST_MISTYPED = 8
 # How sure it is that an entity is meant: by its name, by part of it, and by a common word.
 WHOLE, PART, COMMON = 1.0, 0.9, 0.75
 
@@ -54,6 +55,23 @@ def find_mentions(view: View, linker: WordLinker, texts: Sequence[Text]) -> list
     return found
 
 
+def find_mistyped(
+    view: View, linker: WordLinker, text: Text, known: list[Mention]
+) -> list[Mention]:
+    """`known`, with the names that are a slip away from a run of capitalised words."""
+    taken = {at for mention in known if mention.strength == WHOLE for at in mention.places}
+    runs: list[range] = []
+    for at, word in enumerate(text.words):
+        is_rare = word.is_capital and word.lower not in common_words() and word.lower not in GRAMMAR
+        if at not in taken and (text.is_name(at) or is_rare):
+            goes_on = runs and runs[-1].stop == at and text.is_joined(at - 1)
+            runs.append(range(runs.pop().start if goes_on else at, at + 1))
+    runs = [run for run in runs if all(run != mention.places for mention in known)][-MOST_MISTYPED:]
+    linked = linker.link([(view, text.between(run.start, run.stop - 1)) for run in runs])
+    near = [Mention(e, run, PART) for run, some in zip(runs, linked, strict=True) for e in some]
+    return sorted(known + near, key=lambda mention: mention.places.start)
+
+
 def _runs(text: Text, is_used: list[bool]) -> dict[range, str]:
     """The runs of words that may be a name, the longest first."""
     runs = {}
@@ -80,6 +98,9 @@ def _whole(text: Text, runs: dict[range, str], named: dict[str, list[Entity]]) -
             if len(places) == 1 and text.at(places.start) in common_words():
                 is_own = text.is_name(places.start) and not _is_anothers(text, places)
                 strength = WHOLE if is_own else COMMON
+            elif name.islower() and common_words().issuperset(map(text.at, places)):
+                # "The small hours" may be no more than they say.
+                strength = WHOLE if any(e.label.islower() for e in named[name]) else COMMON
             found += [Mention(entity, places, strength) for entity in named[name]]
     return found
 
@@ -100,18 +121,30 @@ def _parts(
             continue
         for name in names:
             own = name_words(unqualified(name))
+            forms = {*own, *(f"{one}s" for one in own)}
             if len(own) < 2 or word not in own or not any(map(str.isupper, name)):
                 continue
             first = last = at
-            while words[first - 1 : first] and words[first - 1] in own and first - 1 not in taken:
+            while (
+                words[first - 1 : first]
+                and words[first - 1] in set(own) - GRAMMAR
+                and first - 1 not in taken
+            ):
                 first -= 1
-            while last + 1 < len(words) and words[last + 1] in own and last + 1 not in taken:
+            while (
+                last + 1 < len(words)
+                and words[last + 1] in forms - GRAMMAR
+                and last + 1 not in taken
+            ):
                 last += 1
             places = range(first, last + 1)
-            is_telling = text.is_name(at) or word not in common_words()
-            is_definite = len(names) == 1 and text.at(first - 1) in ("the", "our", "your")
-            if is_telling or is_definite or (word == own[0] and len(names) == 1):
-                strength = PART if is_telling or is_definite else COMMON * PART
+            is_telling = any(text.is_name(p) or words[p] not in common_words() for p in places)
+            is_marked = text.at(first - 1) in ("the", "our", "your") or text.at(last + 1) == "s"
+            is_definite = is_marked and len(names) == 1
+            is_opening = word == own[0] or last > first or text.words[at].is_capital
+            if is_telling or is_definite or (is_opening and len(names) == 1):
+                is_capital = text.words[at].is_capital
+                strength = PART if is_telling or is_definite else COMMON * (is_capital or PART)
                 for entity in named[name]:
                     found[entity.id, first] = Mention(entity, places, strength)
     # Of "Porto office" and "Porto depot", "the Porto office in town" means only the first.

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from factmend.engine.briefing.anchors import Anchor, bond
 from factmend.engine.briefing.cues import SAID, Cue
-from factmend.engine.briefing.mentions import PART
+from factmend.engine.briefing.mentions import COMMON, PART
 from factmend.engine.briefing.paths import WIDEST
 from factmend.engine.briefing.reading import Reading
-from factmend.engine.briefing.text import Text
 from factmend.graph.records import (
     ENTITY,
     Entity,
@@ -24,7 +23,9 @@ SHORTEST_TELLING = 3
 
 def outdated_slots(view: View, last: Reading, anchors: list[Anchor]) -> list[str]:
     """The keys of edited slots. An old value counts beside its subject or its relation."""
-    return list(dict.fromkeys([*_of_subjects(view, last, anchors), *_of_relations(view, last)]))
+    return list(
+        dict.fromkeys([*_of_subjects(view, last, anchors), *_of_relations(view, last, anchors)])
+    )
 
 
 def _of_subjects(view: View, last: Reading, anchors: list[Anchor]) -> Iterator[str]:
@@ -37,24 +38,24 @@ def _of_subjects(view: View, last: Reading, anchors: list[Anchor]) -> Iterator[s
         for key in keys[anchor.entity.id]:
             cues = [cue for cue in last.cues if slot_parts(key)[1][1:] == cue.relation.id]
             is_spoken = any(bond(last, anchor, cue) for cue in cues)
-            is_named = anchor.places is not None and anchor.strength >= PART
+            is_named = anchor.places is not None and anchor.strength >= COMMON
             for value in hidden.get(key, ()):
                 old = named.get(value)
                 label = old.label if isinstance(old, Entity) else literal_of(value).label
-                is_stated = old in mentioned or _states(last.text, label)
+                is_stated = old in mentioned or last.text.states(label, anchor.places or ())
                 is_telling = len(label) >= SHORTEST_TELLING and not last.is_word_work
                 if is_stated and (is_spoken or (is_named and is_telling)):
                     yield key
 
 
-def _of_relations(view: View, last: Reading) -> Iterator[str]:
-    """ "Who reports to Tom?" is also about those who no longer do."""
+def _of_relations(view: View, last: Reading, anchors: list[Anchor]) -> Iterator[str]:
+    """To ask who reports to Tom is also to ask about those who no longer do."""
     wanted = {
         holder_term(cue.relation.id, value): value
-        for mention in last.mentions
+        for anchor in anchors
         for cue in last.cues
-        if _is_about(last, Anchor(mention.entity, mention.strength, mention.places), cue)
-        for value in [ENTITY + mention.entity.id]
+        if anchor.places and _is_about(last, anchor, cue)
+        for value in [ENTITY + anchor.entity.id]
     }
     for term, keys in view.snapshot.fetch((), wanted, WIDEST).items():
         slots = view.read_slots(keys)
@@ -68,15 +69,3 @@ def _is_about(last: Reading, anchor: Anchor, cue: Cue) -> bool:
 
 def _hidden(slot: Slot) -> set[str]:
     return {claim.value for claim in slot.base + slot.edits} - slot.current().keys()
-
-
-def _states(text: Text, label: str) -> bool:
-    """Whatever the punctuation: 1850 states "£1,850"."""
-    wanted = "".join(word.lower for word in Text(label).words)
-    for first in range(len(text.words) if wanted else 0):
-        said, at = "", first
-        while at < len(text.words) and len(said) < len(wanted) and wanted.startswith(said):
-            said, at = said + text.at(at), at + 1
-        if said == wanted:
-            return True
-    return False

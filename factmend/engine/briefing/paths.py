@@ -33,10 +33,10 @@ class Path(NamedTuple):
     share: float = 1.0
     emptied: Relation | None = None
 
-    def margin(self, last: Reading) -> float:
-        """Not below 0 if this path alone shows that facts bear on the turn."""
+    def shows(self, last: Reading) -> bool:
+        """Whether this path alone shows that facts bear on the turn."""
         clutter = min(last.clutter(min(cue.places)) if cue.places else 0 for cue in self.cues)
-        return round(self.score - LEAST - A_WORD * min(clutter, MOST_WORDS), 6)
+        return round(self.score - A_WORD * min(clutter, MOST_WORDS), 6) >= LEAST
 
 
 class _Move(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from factmend.engine.briefing.anchors import Anchor, Exchange
 from factmend.engine.briefing.mentions import COMMON, Mention
 from factmend.engine.briefing.reading import Reading
-from factmend.engine.briefing.text import OURS, POINTERS, POSSESSIVES, listed
+from factmend.engine.briefing.text import ASKERS, OURS, POINTERS, POSSESSIVES, listed
 
 MOST_QUESTIONS = 6
 MOST_WORDS = 40
@@ -14,16 +14,17 @@ MOST_WORDS = 40
 MOST_TRIED = 3
 
 _OPENERS = listed("and but so ok okay also thanks yeah yes no hm hmm nice great cool just then")
-_ASKERS = listed("who whom whose whoever which what where when how")
 
 
 class Question(NamedTuple):
-    """`is_plain` if the user asked it as a question, and it is not cut out of a task."""
+    """`is_plain` if the user asked it as a question, and it is not cut out of a task.
+
+    `is_pointing` if it leans on the turns before, which shows that it goes on with them.
+    """
 
     text: str
-    place: int
     is_plain: bool
-    chance: float = 0.0
+    is_pointing: bool
 
 
 def questions_of(last: Reading, anchors: list[Anchor], before: Exchange | None) -> list[Question]:
@@ -33,17 +34,19 @@ def questions_of(last: Reading, anchors: list[Anchor], before: Exchange | None) 
     starts = [at for at, word in enumerate(last.text.words) if word.is_first]
     # What is asked comes last more often than not.
     for start in reversed(starts):
-        places = last.text.sentence_of(start)
+        places = list(last.text.sentence_of(start))
         while len(places) > 1 and last.text.at(places[0]) in _OPENERS:
             places = places[1:]
         is_plain = last.is_question(start)
         if not is_plain:
-            asker = next((at for at in places if last.text.at(at) in _ASKERS), places[0])
+            asker = next((at for at in places if last.text.at(at) in ASKERS), places[0])
             is_named = any(at in last.named for at in places if at < asker)
             places = places if is_named else [at for at in places if at >= asker]
-        if len(places) <= MOST_WORDS:
+        if len(places) <= MOST_WORDS and last.material.isdisjoint(places):
             texts = _written_out(last, places, anchors, is_plain and len(starts) == 1)
-            found += [Question(text, start, is_plain) for text in texts]
+            pronouns = {last.text.at(at) for at in last.pronouns if at in places}
+            is_pointing = bool(pronouns - POINTERS) and last.named.isdisjoint(places)
+            found += [Question(text, is_plain, is_pointing) for text in texts]
     return list(dict.fromkeys(found))[:MOST_QUESTIONS]
 
 
@@ -55,9 +58,9 @@ def _asked_again(last: Reading, before: Reading) -> Iterator[Question]:
     for mention in _best(last.mentions):
         for span in list(dict.fromkeys(spans))[:2]:
             name = mention.entity.label + "'s" * (before.text.at(span.start) in POSSESSIVES)
-            yield Question(_replaced(before, places, {span: name}), 0, True)
+            yield Question(_replaced(before, places, {span: name}), True, True)
     if not last.mentions:
-        yield Question(_replaced(before, places, {}), 0, True)
+        yield Question(_replaced(before, places, {}), True, True)
 
 
 def _written_out(
@@ -70,7 +73,7 @@ def _written_out(
     pronouns = [at for at in last.pronouns if at in places]
     pronouns.sort(key=lambda at: text.at(at) in POINTERS)
     ours = [at for at in places if text.at(at) in OURS]
-    if inside or (is_whole and not pronouns):
+    if inside or (is_whole and not (pronouns and anchors)):
         yield _replaced(last, places, names)
     if inside or last.strangers.intersection(places):
         return

@@ -6,7 +6,17 @@ from functools import cached_property
 
 from factmend.engine.briefing.cues import SAID, Cue
 from factmend.engine.briefing.mentions import PART, Mention
-from factmend.engine.briefing.text import ASKING, GRAMMAR, POINTERS, PRONOUNS, Text, listed
+from factmend.engine.briefing.text import (
+    ASKERS,
+    ASKING,
+    GRAMMAR,
+    OURS,
+    POINTERS,
+    POSSESSIVES,
+    PRONOUNS,
+    Text,
+    listed,
+)
 
 # The turn is about words as words, whatever they name.
 _WORD_WORK = re.compile(
@@ -15,20 +25,30 @@ _WORD_WORK = re.compile(
     r"|commas?|apostrophes?|(upper|lower|camel|snake|title)[ _-]?case|in (all )?caps|capitali[sz]e"
     r"|rephrase|reword|rewrite|paraphrase|shorten|emojis?|(many|count the) (letters|characters"
     r"|words)|word count|regex|slug|sentiment|make (this|it) (more|less|sound|passive)"
-    r"|how (do|would) (you|i) say|etymology|puns?|tongue twister)\b",
+    r"|how (do|would) (you|i) say|etymology|puns?|tongue twister|initials|sounds? like|the word"
+    r"|this sentence|an? \w+ (sur)?name(?=\W*$)"
+    r"|(in|into) (french|german|spanish|italian|portuguese|dutch|polish|japanese"
+    r"|chinese|latin|morse|binary)(?= ?(please)?[:?]|$))\b",
     re.IGNORECASE,
 )
 _OVERVIEW = re.compile(
-    r"\b((tell me|know|have|facts|details|information|info|anything|more|new) (all |more )?"
+    r"\b((tell me|know|facts|details|information|info|anything|new) (all |more )?"
     r"(about|on|with)|(who|what)( is|'s|’s|s| are)|describe|introduce|summari[sz]e|brief me on"
     r"|(overview|summary|profile|bio|biography|rundown|description|fact ?sheet|updates?|changed)"
     r" (of|for|on|about|at|with))( the| our| your)? $",
     re.IGNORECASE,
 )
+# Writing that sets out what a thing is.
+_GENRES = listed(
+    """blurb listing advert ad flyer leaflet brochure bio biography profile intro introduction
+    announcement pitch faq datasheet overview briefing comparison compare description"""
+)
 _GOING_ON = re.compile(
     r"\W*((ok|okay|thanks|great|cool)\W+)*(and|(what|how) about|same)\b", re.IGNORECASE
 )
 _DOUBT = re.compile(r"\b(you sure|really\?|(that|it) (still )?(right|correct|true))", re.IGNORECASE)
+_QUOTED = re.compile(r"[\"“][^\"“”]+[\"”]|(?<!\w)['‘][^'‘’]+['’](?!\w)|:\s.+", re.DOTALL)
+_HOW_TO = re.compile(r"\b(how (do|does|can|to|should|would)|why|explain|tips|in general)\b", re.I)
 _LINKS = listed("of for in at")
 _ARTICLES = listed("a an")
 _ORDINALS = listed("first second third last other")
@@ -43,6 +63,11 @@ class Reading:
     @cached_property
     def named(self) -> set[int]:
         return {at for mention in self.mentions for at in mention.places}
+
+    @cached_property
+    def names(self) -> set[int]:
+        """The places of what is surely a name. A part of one may be a relation's word too."""
+        return {at for mention in self.mentions if mention.strength > PART for at in mention.places}
 
     @cached_property
     def unexplained(self) -> set[int]:
@@ -61,7 +86,33 @@ class Reading:
 
     @cached_property
     def pronouns(self) -> list[int]:
-        return [at for at in range(len(self.text.words)) if self._refers(at)]
+        """Those that may point out of the turn. In "I have a cold, is it catching?" none does."""
+        text, found, is_taken = self.text, [], False
+        for at in range(len(text.words)):
+            is_taken |= at in self.unexplained and text.at(at - 1) == "my"
+            is_taken |= at in self.unexplained and self._is_introduced(at)
+            if self._refers(at) and not (is_taken and not self.named.intersection(range(at))):
+                found.append(at)
+        return found
+
+    @cached_property
+    def material(self) -> set[int]:
+        """The places of text that is handed over to be worked on, in quotes or after a colon."""
+        text, found = self.text, set[int]()
+        for quoted in _QUOTED.finditer(text.text):
+            inside = [at for at, w in enumerate(text.words) if w.start in range(*quoted.span())]
+            is_asked = quoted[0][0] == ":" and (
+                "?" in quoted[0] or any(text.at(at) in ASKERS for at in inside[:2])
+            )
+            # A name alone may be in quotes only to mark its ends.
+            is_more = self.named.intersection(inside) and not self.named.issuperset(inside)
+            if self.is_word_work or (is_more and not is_asked):
+                found.update(inside)
+        return found
+
+    @cached_property
+    def is_how_to(self) -> bool:
+        return bool(_HOW_TO.search(self.text.text))
 
     @cached_property
     def is_word_work(self) -> bool:
@@ -79,6 +130,13 @@ class Reading:
             return len(self.unexplained) <= 1 and is_anchored and not is_new
         return bool(self.mentions) and not (self.unexplained or self.cues)
 
+    @cached_property
+    def is_follow_up(self) -> bool:
+        """Whether it is a short question on someone or something just spoken of."""
+        pointing = [at for at in self.pronouns if self.text.at(at) in PRONOUNS - {"it"}]
+        is_short = len(self.unexplained) <= 3 and not self.strangers
+        return is_short and any(map(self.is_question, pointing))
+
     def is_question(self, place: int) -> bool:
         """Of the sentence that has this place."""
         places = self.text.sentence_of(place)
@@ -93,11 +151,29 @@ class Reading:
     def wants_overview(self, places: range) -> bool:
         """Whether all that is known is asked for, of what stands at these places."""
         before = self.text.text[: self.text.words[places.start].start]
-        if not (found := _OVERVIEW.search(before[-60:])):
+        if places.start in self.material:
             return False
+        if not (found := _OVERVIEW.search(before[-60:])):
+            return not _GENRES.isdisjoint(map(self.text.at, self.text.sentence_of(places.start)))
         # "What is Ebb?" asks that, and "what is Ebb in Morse code?" does not.
         is_last = places.stop - 1 == self.text.sentence_of(places.start)[-1]
         return is_last or not (found[4] or self.text.at(places.stop) == "s")
+
+    def is_in_passing(self, cue: Cue) -> bool:
+        """Whether it is only said, and not asked for: "Ada runs every morning"."""
+        text, first = self.text, min(cue.places)
+        sentence = text.sentence_of(first)
+        before = {text.at(at) for at in range(max(first - 3, sentence[0]), first)}
+        if before & (ASKERS | POSSESSIVES | OURS | {"s"}):
+            return False
+        is_told = sentence[0] in self.named and not self.is_question(first)
+        return first in self.material or (is_told and self.clutter(first) > 1)
+
+    def is_qualifier(self, cue: Cue) -> bool:
+        """Whether it only tells which kind of another thing is meant: "a range hood"."""
+        after = max(cue.places) + 1
+        is_verb = self.text.at(after).endswith(("ing", "ed"))
+        return after in self.unexplained and self.text.is_joined(after - 1) and not is_verb
 
     def is_general(self, cue: Cue) -> bool:
         """Whether it speaks of such things at large: "a CEO", "a good team lead"."""
@@ -119,12 +195,18 @@ class Reading:
             return False
         return owner in (self.unexplained if text.at(after) == "of" else self.strangers)
 
+    def _is_introduced(self, at: int) -> bool:
+        text = self.text
+        is_own = text.at(at - 3) in ("i", "ve") and text.at(at - 2) in ("have", "got", "had")
+        return is_own and text.at(at - 1) in _ARTICLES
+
     def _refers(self, at: int) -> bool:
         text = self.text
         word, after = text.at(at), [text.at(at + step) for step in (1, 2, 3)]
         if word == "it":
-            # Not in "is it safe to swim" or "what does it cost to fly".
-            return not any(
+            # Not in "is it safe to swim" or "what time is it in Oslo".
+            is_empty = bool(self.strangers.intersection(range(at, text.sentence_of(at).stop)))
+            return not is_empty and not any(
                 one == "to" and at + step + 2 in self.unexplained for step, one in enumerate(after)
             )
         if word == "there":

@@ -1,6 +1,8 @@
 """A turn as words, and the classes of English words that tell how it refers to things."""
 
 import re
+from collections.abc import Container
+from itertools import pairwise
 from typing import NamedTuple
 
 # Of a longer turn the two ends are read: what lies between is nearly always pasted material.
@@ -21,10 +23,8 @@ POINTERS = listed("that this those these same one former latter")
 OURS = listed("our ours we us your")
 MINE = listed("my")
 HERE = listed("you i me here company firm business organisation organization")
-ASKING = listed(
-    """who whom whose what whats which where when how is are was were does do did has have
-    can could should would will"""
-)
+ASKERS = listed("who whos whom whose whoever what whats which where wheres when whens how")
+ASKING = ASKERS | listed("is are was were does do did has have can could should would will")
 # They say nothing of what a turn is about.
 GRAMMAR = (
     PRONOUNS | POINTERS | OURS | MINE | HERE | ASKING
@@ -32,10 +32,11 @@ GRAMMAR = (
         """a an the of in at by to for from on with as and or but so if s t d m ll re ve be been
         am had not no yes about into up out then than too also just still now again currently
         current right today days moment nowadays anymore actually exactly really please thanks
-        thank ok okay great cool hi hey hello oh sorry well wait got get know tell remind say give
+        thank ok okay great cool hi hey hello oh sorry well got get know tell remind say give
         show find check confirm need want like let quick quickly question name named called person
         people someone whoever whichever wherever whatever anyone all any each both other much
-        many isn doesn don aren didn btw way"""
+        many isn doesn don aren didn btw way
+        pls plz yeah yep hm hmm nice ah"""
     )
 )  # fmt: skip
 # Written with a capital, and yet no thing that a turn is about.
@@ -69,6 +70,8 @@ class Text:
             self.words.append(
                 Word(word.casefold(), found.start(), end, sentence, is_first, word[0].isupper())
             )
+        starts = [at for at, word in enumerate(self.words) if word.is_first]
+        self._sentences = [range(*ends) for ends in pairwise([*starts, len(self.words)])]
 
     def at(self, place: int) -> str:
         return self.words[place].lower if 0 <= place < len(self.words) else ""
@@ -76,9 +79,8 @@ class Text:
     def between(self, first: int, last: int) -> str:
         return self.text[self.words[first].start : self.words[last].end]
 
-    def sentence_of(self, place: int) -> list[int]:
-        number = self.words[place].sentence
-        return [at for at, word in enumerate(self.words) if word.sentence == number]
+    def sentence_of(self, place: int) -> range:
+        return self._sentences[self.words[place].sentence]
 
     def is_joined(self, place: int) -> bool:
         """Whether only a space parts a word from the next."""
@@ -91,3 +93,14 @@ class Text:
         word = self.words[place]
         is_plain = word.lower in GRAMMAR or word.lower in TIMES
         return word.is_capital and not (word.is_first or is_plain)
+
+    def states(self, label: str, but: Container[int] = ()) -> bool:
+        """Whether a value is here, whatever the punctuation: 1850 states "£1,850"."""
+        wanted = "".join(_WORD.findall(label.casefold()))
+        for first in range(len(self.words) if wanted else 0):
+            said, at = "", first
+            while at < len(self.words) and len(said) < len(wanted) and wanted.startswith(said):
+                said, at = said + self.at(at), at + 1
+            if said == wanted and first not in but:
+                return True
+        return False

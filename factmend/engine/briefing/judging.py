@@ -1,0 +1,54 @@
+"""Whether the planner's reading of a turn is to be believed.
+
+It takes any text for a question on the graph, so the turn's own words must bear it out.
+"""
+
+from typing import NamedTuple
+
+from factmend.engine.answer import Answer
+from factmend.engine.briefing.cues import Cue, Cues
+from factmend.engine.briefing.questions import Question
+from factmend.engine.briefing.reading import Reading
+from factmend.engine.plan import Plan
+from factmend.graph.records import Relation
+
+# How sure the planner must be: where a word speaks of its relation, where one is like that, and
+# where none is.
+SURE_IF_CUED, SURE, SURE_ALONE = 0.35, 0.5, 0.75
+# The cosine from which a word is like a relation.
+LIKE, LIKE_IN_TASK = 0.3, 0.45
+
+
+class Planned(NamedTuple):
+    question: Question
+    plan: Plan
+    answer: Answer
+
+    @property
+    def chance(self) -> float:
+        return self.plan.confidence or 0.0
+
+    @property
+    def reaches_graph(self) -> bool:
+        return bool(self.answer.hops) or any(hop.is_emptied for hop in self.answer.missing)
+
+    def unreached(self) -> list[Relation]:
+        """The relations that a sure plan would come to, after a hop that the graph lacks."""
+        if not (self.question.is_plain and self.chance >= SURE and self.answer.missing):
+            return []
+        walked = {hop.relation for hop in self.answer.hops}
+        later = (step.relation for path in self.plan.paths for step in path.steps[1:])
+        lacking = self.answer.missing[0].relation
+        return [r for r in later if r and r not in walked and r.label != lacking]
+
+    def is_sure(self, last: Reading, cued: list[Cue], cues: Cues) -> bool:
+        if not self.reaches_graph or self.chance < SURE_IF_CUED:
+            return False
+        relations = {hop.relation for hop in self.answer.hops}
+        likeness = max((cues.likeness(last.text, last.named, r) for r in relations), default=1)
+        if not self.question.is_plain:
+            return likeness >= LIKE_IN_TASK
+        if any(cue.relation in relations for cue in cued):
+            return True
+        is_borne_out = likeness >= LIKE or self.question.is_pointing
+        return self.chance >= (SURE if is_borne_out else SURE_ALONE)
