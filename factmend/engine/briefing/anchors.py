@@ -11,7 +11,7 @@ from factmend.graph.records import Entity
 
 # How sure it is that a relation is asked of a thing: which a pronoun stands for; which is "ours";
 # and which goes unsaid, as in "who is the CEO?".
-POINTED, OWN, UNSAID = 0.9, 0.9, 0.69
+POINTED, OWN, UNSAID = 0.9, 0.9, 0.7
 # What is left of that for each exchange further back, and for a word that stands far off.
 FADING, FAR = 0.92, 0.88
 IN_PASSING = 0.6
@@ -91,7 +91,8 @@ def bond(last: Reading, anchor: Anchor, cue: Cue) -> float:
     is_taken = any(m.strength >= PART and m.places.start in sentence for m in last.mentions)
     is_general = last.is_general(cue) or last.is_how_to or last.is_qualifier(cue)
     if not (strangers or is_taken or is_general or _is_mine(last, cue)):
-        ways.append(UNSAID)
+        # With nothing to point to it, any word that it does not explain may be what is meant.
+        ways.append(UNSAID * (FAR if anchor.is_standing and last.clutter(min(cue.places)) else 1))
     return anchor.strength * max(ways)
 
 
@@ -108,7 +109,8 @@ def is_asked_of(last: Reading, anchor: Anchor) -> bool:
         return anchor.is_fresh and last.is_follow_up
     cued = (cue for cue in last.cues if cue.strength >= SAID)
     is_cued = any(bond(last, anchor, cue) >= PART for cue in cued)
-    return is_cued and last.is_question(anchor.places.start) and not last.is_how_to
+    is_sure = anchor.strength > PART or last.text.words[anchor.places.start].is_capital
+    return is_cued and is_sure and last.is_question(anchor.places.start) and not last.is_how_to
 
 
 def ownership(last: Reading, cue: Cue) -> float:
@@ -124,7 +126,7 @@ def ownership(last: Reading, cue: Cue) -> float:
             last.is_qualifier(cue) and cue.strength < SAID
         )
         is_direct = not is_apart or cue.strength == NAMED
-        return OWN if is_direct else UNSAID
+        return OWN if is_direct else UNSAID * FAR
     if text.at(first - 2) == "to" and text.at(first - 1) == "the" and cue.strength == NAMED:
         return OWN * FAR if after not in last.strangers else 0.0
     near = {text.at(at) for at in range(first - 4, after + 4) if at in sentence}

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from factmend.engine.briefing.anchors import (
     MOST_A_TURN,
+    UNSAID,
     Anchor,
     Exchange,
     anchors_of,
@@ -64,8 +65,7 @@ class Briefer:
         anchors += _only_holders(view, last, anchors)
         found = Gathered(view)
         if last.is_word_work:
-            # "Translate our opening hours" needs a fact, and a text to be translated does not.
-            own = [c for c in last.cues if c.strength == NAMED and not c.places & last.material]
+            own = list(filter(last.is_asked_for, last.cues))
             found.add_paths([p for p in find_paths(view, last, anchors, own) if p.shows(last)])
         else:
             before = next((e for e in earlier if not e.asked.is_elliptical), None)
@@ -155,7 +155,8 @@ def _only_holders(view: View, last: Reading, anchors: list[Anchor]) -> list[Anch
     relations = {
         cue.relation
         for cue in last.cues
-        if ownership(last, cue) or (cue.strength == NAMED and not last.unexplained)
+        if (cue.strength >= SAID and ownership(last, cue) > UNSAID)
+        or (cue.strength == NAMED and not last.unexplained)
     }
     standing = {anchor.entity for anchor in anchors if anchor.is_standing}
     holders = (

@@ -1,6 +1,6 @@
 """Where a turn's words speak of the graph's relations: by name, by a saying, or by meaning."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import torch
 
-from factmend.engine.briefing.text import GRAMMAR, Text
+from factmend.engine.briefing.text import GRAMMAR, Text, listed
 from factmend.engine.encoder.options import Features
 from factmend.graph.records import Relation
 from factmend.retrieval.relations import names_of
@@ -19,9 +19,16 @@ from factmend.retrieval.words import CHANGING, KINDS, stem, stems, stems_in_orde
 # of its words; and by "where".
 NAMED, SAID, TOUCHED, HINTED = 1.0, 0.8, 0.72, 0.65
 # Below this cosine a word says nothing of a relation.
-LEAST_COSINE = 0.55
+LEAST_COSINE = 0.5
+# It may still bear out another word. Likeness to one word of a longer name counts for less.
+LEAST_SUPPORTING, OF_A_PART = 0.4, 0.08
+# What turns a cosine into a strength, and what a second word on the same relation adds.
+LIFT, AGREEING = 0.17, 0.12
 WORDS_EMBEDDED = 40
 SHORTEST_CUT = 4
+
+# After these, "when" or "where" asks for something to be put in.
+_TELLING = listed("say saying says state stating mention mentioning include including showing")
 
 
 class Cue(NamedTuple):
@@ -59,8 +66,14 @@ class Cues:
                 if any(one <= name for one in meant for name in held):
                     for saying in said:
                         self._sayings[saying[0]].append((relation, saying))
-        self._texts = [(name, r) for r in relations for name in names_of(r)]
-        self._vectors = self._embed([name for name, _ in self._texts]) if self._texts else None
+        self._texts = [
+            (text, relation, text == name)
+            for relation in relations
+            for name in names_of(relation)
+            for text in dict.fromkeys([name, *words(name)])
+            if text == name or stems(text) - KINDS - CHANGING
+        ]
+        self._vectors = self._embed([text for text, *_ in self._texts]) if self._texts else None
 
     def find(self, text: Text, named: set[int]) -> list[Cue]:
         """By their words alone. `named` are the places of names, which speak of no relation."""
@@ -78,7 +91,8 @@ class Cues:
             for relation, saying in self._sayings.get(word, ()):
                 places = range(at, at + len(saying))
                 if tuple(map(free.get, places)) == saying:
-                    strength = HINTED if GRAMMAR.issuperset(saying) else SAID
+                    is_hint = GRAMMAR.issuperset(saying) and text.at(at - 1) not in _TELLING
+                    strength = HINTED if is_hint else SAID
                     found.append(Cue(relation, frozenset(places), strength))
         return _best(found)
 
@@ -88,11 +102,14 @@ class Cues:
         if self._vectors is None or not places:
             return found
         cosines = self._embed([text.at(at) for at in places]) @ self._vectors.T
-        near = [
-            Cue(self._texts[name][1], frozenset([places[at]]), min(SAID, float(cosines[at, name])))
-            for at, name in (cosines >= LEAST_COSINE).nonzero().tolist()
-        ]
-        return _best(found + near)
+        spoken = {cue.relation for cue in found}
+        near = []
+        for at, name in (cosines >= LEAST_SUPPORTING).nonzero().tolist():
+            relation, is_whole = self._texts[name][1:]
+            cosine = float(cosines[at, name]) - (0 if is_whole else OF_A_PART)
+            if cosine >= (LEAST_SUPPORTING if relation in spoken else LEAST_COSINE):
+                near.append(Cue(relation, frozenset([places[at]]), min(SAID, cosine + LIFT)))
+        return _agreeing(text, _best(found + near))
 
     def likeness(self, text: Text, named: set[int], relation: Relation) -> float:
         """The cosine between a relation and the nearest of a turn's words, or all of them."""
@@ -122,6 +139,7 @@ def _telling(text: Text, named: set[int]) -> list[int]:
         at
         for at, word in enumerate(text.words)
         if at not in named and word.lower not in GRAMMAR and word.lower.isalpha()
+        if stem(word.lower) not in CHANGING
         if not text.is_name(at) or text.between(at, at).isupper()
     ][-WORDS_EMBEDDED:]
 
@@ -135,6 +153,17 @@ def _best(cues: list[Cue]) -> list[Cue]:
             taken[cue.relation.id] |= cue.places
             kept.append(cue)
     return kept
+
+
+def _agreeing(text: Text, cues: list[Cue]) -> list[Cue]:
+    """Two words on one relation, as in "how much is a meal", are surer than either."""
+    spoken = Counter((cue.relation, text.sentence_of(min(cue.places))) for cue in cues)
+    return [
+        cue._replace(strength=cue.strength + AGREEING)
+        if cue.strength <= SAID and spoken[cue.relation, text.sentence_of(min(cue.places))] > 1
+        else cue
+        for cue in cues
+    ]
 
 
 def _synonyms(names: list[str]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from factmend.engine.answer import Answer
 from factmend.engine.briefing.cues import Cue, Cues
+from factmend.engine.briefing.mentions import PART
 from factmend.engine.briefing.questions import Question
 from factmend.engine.briefing.reading import Reading
 from factmend.engine.plan import Plan
@@ -44,11 +45,22 @@ class Planned(NamedTuple):
     def is_sure(self, last: Reading, cued: list[Cue], cues: Cues) -> bool:
         if not self.reaches_graph or self.chance < SURE_IF_CUED:
             return False
+        if _starts_at_common_word(last, self.plan):
+            return False
         relations = {hop.relation for hop in self.answer.hops}
         likeness = max((cues.likeness(last.text, last.named, r) for r in relations), default=1)
+        is_cued = any(cue.relation in relations for cue in cued)
         if not self.question.is_plain:
-            return likeness >= LIKE_IN_TASK
-        if any(cue.relation in relations for cue in cued):
+            return likeness >= LIKE_IN_TASK or (is_cued and self.chance >= SURE)
+        if is_cued:
             return True
         is_borne_out = likeness >= LIKE or self.question.is_pointing
         return self.chance >= (SURE if is_borne_out else SURE_ALONE)
+
+
+def _starts_at_common_word(last: Reading, plan: Plan) -> bool:
+    """Red is some thing's colour, but "what colour is red?" does not ask which."""
+    starts = {
+        e for path in plan.paths if path.steps and path.steps[0].backward for e in path.entities
+    }
+    return any(m.entity in starts and m.strength < PART for m in last.mentions) and not last.names

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from factmend.engine.briefing.anchors import Anchor, bond
 from factmend.engine.briefing.cues import SAID, Cue
+from factmend.engine.briefing.mentions import PART
 from factmend.engine.briefing.reading import Reading
 from factmend.graph.facts import Fact, Value
 from factmend.graph.lookup import Lookup, look_up, relations_of
@@ -79,10 +80,12 @@ def _moves(
     open_ = [c for c in cues if c not in path.cues and used.isdisjoint(c.places)]
     open_ = [cue for cue in open_ if bonds[path.anchor, cue]]
     is_after_unspoken = bool(path.hops) and not path.score
+    # A common word that is some slot's value, as "red" is, seldom asks for those slots.
+    is_common = not path.hops and path.anchor.places and path.anchor.strength < PART
     for cue in open_:
         if cue.relation in held:
             yield _Move(path, cue.relation, False, cue)
-        if (cue.strength >= SAID or not cue.places) and not is_after_unspoken:
+        if (cue.strength >= SAID or not cue.places) and not (is_after_unspoken or is_common):
             yield _Move(path, cue.relation, True, cue)
     # "Who is the CEO behind Ebb?" leaves the hop to its maker unsaid.
     is_lacking = any(cue.strength >= SAID and cue.relation not in held for cue in open_)

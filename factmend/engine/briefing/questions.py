@@ -33,7 +33,7 @@ def questions_of(last: Reading, anchors: list[Anchor], before: Exchange | None) 
         found += _asked_again(last, before.asked)
     starts = [at for at, word in enumerate(last.text.words) if word.is_first]
     # What is asked comes last more often than not.
-    for start in reversed(starts):
+    for start in dict.fromkeys([*starts[: -MOST_QUESTIONS - 1 : -1], *starts[:1]]):
         places = list(last.text.sentence_of(start))
         while len(places) > 1 and last.text.at(places[0]) in _OPENERS:
             places = places[1:]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from factmend.engine.briefing.cues import SAID, Cue
+from factmend.engine.briefing.cues import NAMED, SAID, Cue
 from factmend.engine.briefing.mentions import PART, Mention
 from factmend.engine.briefing.text import (
     ASKERS,
@@ -26,6 +26,8 @@ _WORD_WORK = re.compile(
     r"|rephrase|reword|rewrite|paraphrase|shorten|emojis?|(many|count the) (letters|characters"
     r"|words)|word count|regex|slug|sentiment|make (this|it) (more|less|sound|passive)"
     r"|how (do|would) (you|i) say|etymology|puns?|tongue twister|initials|sounds? like|the word"
+    r"|plural|abbreviat\w+|acronym|mnemonic|hyphen\w*|synonyms?|(past|present|future) tense"
+    r"|nickname|italics?|font|ascii|base64|cipher|scrabble|crossword|haiku|limerick|riddle|sarcastic"
     r"|this sentence|an? \w+ (sur)?name(?=\W*$)"
     r"|(in|into) (french|german|spanish|italian|portuguese|dutch|polish|japanese"
     r"|chinese|latin|morse|binary)(?= ?(please)?[:?]|$))\b",
@@ -134,7 +136,7 @@ class Reading:
     def is_follow_up(self) -> bool:
         """Whether it is a short question on someone or something just spoken of."""
         pointing = [at for at in self.pronouns if self.text.at(at) in PRONOUNS - {"it"}]
-        is_short = len(self.unexplained) <= 3 and not self.strangers
+        is_short = len(self.unexplained) <= 3 and not (self.strangers or self.is_how_to)
         return is_short and any(map(self.is_question, pointing))
 
     def is_question(self, place: int) -> bool:
@@ -158,6 +160,12 @@ class Reading:
         # "What is Ebb?" asks that, and "what is Ebb in Morse code?" does not.
         is_last = places.stop - 1 == self.text.sentence_of(places.start)[-1]
         return is_last or not (found[4] or self.text.at(places.stop) == "s")
+
+    def is_asked_for(self, cue: Cue) -> bool:
+        """In work on words: "translate our opening hours", but not the text to be translated."""
+        is_owned = self.text.at(min(cue.places) - 1) in POSSESSIVES | OURS | {"s"}
+        is_clear = cue.strength == NAMED or (is_owned and cue.strength >= SAID)
+        return is_clear and not cue.places & self.material
 
     def is_in_passing(self, cue: Cue) -> bool:
         """Whether it is only said, and not asked for: "Ada runs every morning"."""

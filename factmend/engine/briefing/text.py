@@ -36,7 +36,8 @@ GRAMMAR = (
         show find check confirm need want like let quick quickly question name named called person
         people someone whoever whichever wherever whatever anyone all any each both other much
         many isn doesn don aren didn btw way
-        pls plz yeah yep hm hmm nice ah"""
+        pls plz yeah yep hm hmm nice ah outside inside near before after over under between through
+        around during"""
     )
 )  # fmt: skip
 # Written with a capital, and yet no thing that a turn is about.
