@@ -47,7 +47,9 @@ def test_the_examples_print_what_the_page_shows(tmp_path, monkeypatch):
     check(examples())
 
 
-@pytest.mark.parametrize("page", ["concepts.md", "versions.md", "names.md", "passages.md"])
+@pytest.mark.parametrize(
+    "page", ["concepts.md", "versions.md", "names.md", "passages.md", "chat.md"]
+)
 def test_the_examples_of_other_pages_print_what_they_show(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     check(examples(PAGE.with_name(page)))

@@ -48,7 +48,7 @@ def anchors_of(last: Reading, earlier: Sequence[Exchange], system: list[Mention]
     """`earlier` has the newest first."""
     anchors = [Anchor(m.entity, m.strength, m.places) for m in last.mentions[-MOST_NAMED:]]
     seen: set[Entity] = set()
-    for age, mention in _recent(earlier):
+    for age, mention in _recent(() if last.moves_on and not last.pronouns else earlier):
         if mention.entity not in seen:
             seen.add(mention.entity)
             anchors.append(Anchor(mention.entity, FADING**age))

@@ -1,6 +1,7 @@
 """A chat's brief: the planner's reading of its last turn, and beside it a search by words."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -27,7 +28,7 @@ from factmend.engine.briefing.mentions import (
 from factmend.engine.briefing.outdated import outdated_slots
 from factmend.engine.briefing.paths import find_paths
 from factmend.engine.briefing.questions import Question, questions_of
-from factmend.engine.briefing.reading import Reading
+from factmend.engine.briefing.reading import FEW_WORDS, Reading
 from factmend.engine.briefing.text import Text
 from factmend.engine.encoder import weights
 from factmend.engine.encoder.options import Features
@@ -68,7 +69,8 @@ class Briefer:
             own = list(filter(last.is_asked_for, last.cues))
             found.add_paths([p for p in find_paths(view, last, anchors, own) if p.shows(last)])
         else:
-            before = next((e for e in earlier if not e.asked.is_elliptical), None)
+            whole = (e for e in earlier if e.asked.cues or not e.asked.is_elliptical)
+            before = next(whole, earlier[-1] if earlier else None)
             self._search(found, last, anchors, before, cues)
         found.add_slots(outdated_slots(view, last, anchors))
         return found.brief()
@@ -81,7 +83,7 @@ class Briefer:
         before: Exchange | None,
         cues: Cues,
     ) -> None:
-        view = found.view
+        view, fresh = found.view, [anchor.entity for anchor in anchors if anchor.is_fresh]
         cued = last.cues + (_carried(view, before) if before and last.is_elliptical else [])
         paths = find_paths(view, last, anchors, cued)
         planned = self._planned(view, questions_of(last, anchors, before))
@@ -90,12 +92,16 @@ class Briefer:
             found.add_answers(sure, [one.answer for one in planned if one.reaches_graph])
             least = paths[0].score - WORTH_PATH if paths else 0
             found.add_paths([path for path in paths if path.score >= least])
-            found.add_edits_near([anchor.entity for anchor in anchors if anchor.places])
+            named = [anchor.entity for anchor in anchors if anchor.places]
+            found.add_edits_near(named or fresh)
         else:
             for anchor in anchors:
                 if is_asked_about(last, anchor):
                     found.add_overview(anchor.entity)
             found.add_edits_near([a.entity for a in anchors if is_asked_of(last, a)])
+            if last.is_short and len(last.unexplained) < FEW_WORDS and not last.names:
+                # "Can the dog come?" points to nothing, and yet goes on with the hotel.
+                found.add_like(fresh, partial(cues.nearest, last.text))
         found.add_corrections([relation for one in planned for relation in one.unreached()])
 
     def _planned(self, view: View, questions: list[Question]) -> list[Planned]:

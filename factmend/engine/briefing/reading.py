@@ -18,6 +18,8 @@ from factmend.engine.briefing.text import (
     listed,
 )
 
+FEW_WORDS = 3
+
 # The turn is about words as words, whatever they name.
 _WORD_WORK = re.compile(
     r"\b(translat\w+|grammar|grammatical\w*|proofread|typos?|spell\w*|pronounc\w+|pronunciation"
@@ -48,10 +50,17 @@ _GENRES = listed(
 _GOING_ON = re.compile(
     r"\W*((ok|okay|thanks|great|cool)\W+)*(and|(what|how) about|same)\b", re.IGNORECASE
 )
+_MOVING_ON = re.compile(
+    r"\b(unrelated|anyway|separately|forget|off.topic|(new|different|another|separate|other"
+    r"|change of|changing( the)?|switching) (topic|subject|question|note|thing|matter)s?)\b",
+    re.IGNORECASE,
+)
+_WANTING = re.compile(r"\b(need|want|remind|give|tell|get|send|like to|please|pls)\b", re.I)
 _DOUBT = re.compile(r"\b(you sure|really\?|(that|it) (still )?(right|correct|true))", re.IGNORECASE)
 _QUOTED = re.compile(r"[\"“][^\"“”]+[\"”]|(?<!\w)['‘][^'‘’]+['’](?!\w)|:\s.+", re.DOTALL)
 _HOW_TO = re.compile(r"\b(how (do|does|can|to|should|would)|why|explain|tips|in general)\b", re.I)
 _LINKS = listed("of for in at")
+_ENDS = listed("to with for from now")
 _ARTICLES = listed("a an")
 _ORDINALS = listed("first second third last other")
 
@@ -129,15 +138,35 @@ class Reading:
             is_pointing = any(word.lower in _ORDINALS for word in self.text.words)
             is_new = any(cue.strength >= SAID for cue in self.cues) and not is_pointing
             is_anchored = bool(self.mentions or is_pointing or _DOUBT.search(self.text.text))
-            return len(self.unexplained) <= 1 and is_anchored and not is_new
-        return bool(self.mentions) and not (self.unexplained or self.cues)
+            return (
+                len(self.unexplained) <= (FEW_WORDS if self.mentions else 1)
+                and is_anchored
+                and not is_new
+            )
+        is_new = any(cue.strength >= SAID for cue in self.cues) or bool(self.material)
+        is_asking = any(word.lower in ASKERS for word in self.text.words)
+        is_bare = self.is_short and len(self.unexplained) < FEW_WORDS
+        return bool(self.mentions) and is_bare and not (is_new or is_asking)
+
+    @cached_property
+    def moves_on(self) -> bool:
+        """Whether it says that it leaves the turns before."""
+        return bool(_MOVING_ON.search(self.text.text))
+
+    @cached_property
+    def is_short(self) -> bool:
+        """Whether it brings too little of its own to be a new subject."""
+        is_own = self.strangers or self.is_how_to or self.moves_on
+        is_elsewhere = any(map(self.is_anothers, self.cues))
+        return len(self.unexplained) <= FEW_WORDS and not (is_own or is_elsewhere)
 
     @cached_property
     def is_follow_up(self) -> bool:
-        """Whether it is a short question on someone or something just spoken of."""
+        """Whether it asks for something on whom, or what, was just spoken of."""
         pointing = [at for at in self.pronouns if self.text.at(at) in PRONOUNS - {"it"}]
-        is_short = len(self.unexplained) <= 3 and not (self.strangers or self.is_how_to)
-        return is_short and any(map(self.is_question, pointing))
+        is_wanting = bool(_WANTING.search(self.text.text))
+        is_pointing = any(is_wanting or self.is_question(at) for at in pointing)
+        return self.is_short and (is_pointing or self._is_fragment())
 
     def is_question(self, place: int) -> bool:
         """Of the sentence that has this place."""
@@ -203,6 +232,14 @@ class Reading:
             return False
         return owner in (self.unexplained if text.at(after) == "of" else self.strangers)
 
+    def _is_fragment(self) -> bool:
+        """Whether it asks with no subject of its own: "at which site?", "who do I write to?"."""
+        said = [word.lower for word in self.text.words]
+        if len(self.unexplained) > 1 or self.mentions or "you" in said:
+            return False
+        is_cut = self.text.at(0) in _LINKS | {"as", "since", "from"} and self.text.at(1) in ASKERS
+        return is_cut or ("who" in said and said[-1] in _ENDS)
+
     def _is_introduced(self, at: int) -> bool:
         text = self.text
         is_own = text.at(at - 3) in ("i", "ve") and text.at(at - 2) in ("have", "got", "had")
@@ -217,9 +254,19 @@ class Reading:
             return not is_empty and not any(
                 one == "to" and at + step + 2 in self.unexplained for step, one in enumerate(after)
             )
+        if word in ("they", "them", "their"):
+            # Not in "why do cats purr when they sleep".
+            before = self.unexplained.intersection(range(text.sentence_of(at).start, at))
+            return not any(_is_plural(text, other) for other in before)
         if word == "there":
             return not {text.at(at - 1), after[0]} & {"is", "are", "s", "was", "were"}
         if word == "that" and at - 1 in self.unexplained:
             # Not in "the firm that makes it".
             return False
         return word in PRONOUNS or word in POINTERS
+
+
+def _is_plural(text: Text, at: int) -> bool:
+    """Not what "which" or "what" asks for, as in "what hours do they keep"."""
+    is_asked = text.at(at - 1) in ASKERS or text.at(at - 1) == "many"
+    return text.at(at).endswith("s") and not text.at(at).endswith("ss") and not is_asked

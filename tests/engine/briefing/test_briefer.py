@@ -53,6 +53,7 @@ def triples(brief):
     [
         (["Who makes Ebb?", "Corvid Labs.", "and who is its CEO?"], EDITS[1]),
         (["How much is the Tide Lamp?", "€80.", "what about Ebb?"], EDITS[2]),
+        (["Is Ebb any good?", "It is our best lamp.", "sounds expensive"], EDITS[2]),
         ([FIRM, "Draft a note to our CEO about the picnic"], EDITS[0]),
         (["Write to our auditor and ask for a date"], EDITS[4]),
         (["Email the boss of the company that makes Ebb"], EDITS[1]),
@@ -81,6 +82,7 @@ def test_the_edit_that_bears_is_found_among_few_facts(kb, turns, edit):
         ["Who is Mara Smith's manager?"],
         ["How much is Ebb?", "€599.", "what is the price of gold?"],
         ["How much is Ebb?", "€599.", "Best cheap guitar?", "A Yamaha F310.", "how much is it?"],
+        ["How much is Ebb?", "€599.", "Different topic: what drives prices?"],
         [""],
         ["\ud800 \x00 ???"],
         [FIRM],
