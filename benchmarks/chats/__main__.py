@@ -8,14 +8,13 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import openai
 
 import factmend
 from benchmarks.chats.servers import Recorder, recording, serving
+from benchmarks.chats.sets import HERE, Chat, load_set
 
-HERE = Path(__file__).parent
 MODEL = "recorder"
 
 
@@ -23,7 +22,7 @@ MODEL = "recorder"
 class Outcome:
     """`given` are the facts in what the model received."""
 
-    chat: dict[str, Any]
+    chat: Chat
     given: list[dict[str, str]]
     is_unchanged: bool
     seconds: float
@@ -33,7 +32,7 @@ class Outcome:
         return self.chat["edit"] in self.given if "edit" in self.chat else self.is_unchanged
 
 
-def send(client: openai.OpenAI, recorder: Recorder, chat: dict[str, Any]) -> Outcome:
+def send(client: openai.OpenAI, recorder: Recorder, chat: Chat) -> Outcome:
     recorder.received.clear()
     start = time.perf_counter()
     reply = client.chat.completions.with_raw_response.create(model=MODEL, messages=chat["messages"])
@@ -48,15 +47,10 @@ def send(client: openai.OpenAI, recorder: Recorder, chat: dict[str, Any]) -> Out
 
 
 def run(folder: Path, shows_misses: bool) -> None:
-    sets = {
-        name: list(map(json.loads, (folder / f"{name}.jsonl").read_text("utf-8").splitlines()))
-        for name in ("related", "unrelated")
-    }
     with tempfile.TemporaryDirectory() as scratch, recording() as recorder:
         llm = f"openai:{MODEL},base_url={recorder.url}"
         with factmend.connect(Path(scratch, "facts.db"), llm=llm) as kb, serving(kb) as url:
-            kb.load(folder / "facts.csv")
-            kb.apply(folder / "edits.csv")
+            sets = load_set(kb, folder)
             origins = Counter(str(fact.origin) for fact in kb.facts())
             print(f"{folder.name}: {origins.total()} facts, {origins['edit']} of them edits")
             client = openai.OpenAI(base_url=f"{url}/v1", api_key="none", max_retries=0)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from factmend.engine.briefing.cues import NAMED, SAID, Cue
 from factmend.engine.briefing.mentions import COMMON, PART, Mention
-from factmend.engine.briefing.reading import Reading
-from factmend.engine.briefing.text import HERE, MINE, OURS, Text
+from factmend.engine.briefing.reading import FEW_WORDS, Reading
+from factmend.engine.briefing.text import GRAMMAR, HERE, MINE, OURS, Text
 from factmend.graph.records import Entity
 
 # How sure it is that a relation is asked of a thing: which a pronoun stands for; which is "ours";
@@ -58,11 +58,20 @@ def anchors_of(last: Reading, earlier: Sequence[Exchange], system: list[Mention]
 
 def _recent(earlier: Sequence[Exchange]) -> Iterator[tuple[int, Mention]]:
     """Back to where the chat was on something else."""
-    for age, (asked, _, replied) in enumerate(earlier):
+    for age, (asked, reply, replied) in enumerate(earlier):
         found = [m for m in (*replied[:MOST_A_TURN], *asked.mentions) if m.strength >= COMMON]
-        if not found and (asked.strangers or (len(asked.unexplained) > 1 and not asked.pronouns)):
+        is_own = len(asked.unexplained) > 1 and not asked.pronouns
+        if not found and (asked.strangers or (is_own and not _is_small_talk(asked, reply))):
             return
         yield from ((age, mention) for mention in found[: 2 * MOST_A_TURN])
+
+
+def _is_small_talk(asked: Reading, reply: Text) -> bool:
+    """Nothing was asked, and little was said in reply."""
+    is_slight = sum(word.lower not in GRAMMAR for word in reply.words) <= FEW_WORDS
+    is_naming = any(map(reply.is_name, range(len(reply.words))))
+    is_asking = any(map(asked.is_question, asked.unexplained))
+    return is_slight and not (is_naming or is_asking)
 
 
 def bond(last: Reading, anchor: Anchor, cue: Cue) -> float:
@@ -101,16 +110,6 @@ def is_asked_about(last: Reading, anchor: Anchor) -> bool:
     if anchor.places:
         return anchor.strength >= PART and last.wants_overview(anchor.places)
     return anchor.is_fresh and any(last.wants_overview(range(at, at + 1)) for at in last.pronouns)
-
-
-def is_asked_of(last: Reading, anchor: Anchor) -> bool:
-    """Whether the turn asks something of it, though no relation of its own was made out."""
-    if not anchor.places:
-        return anchor.is_fresh and last.is_follow_up
-    cued = (cue for cue in last.cues if cue.strength >= SAID)
-    is_cued = any(bond(last, anchor, cue) >= PART for cue in cued)
-    is_sure = anchor.strength > PART or last.text.words[anchor.places.start].is_capital
-    return is_cued and is_sure and last.is_question(anchor.places.start) and not last.is_how_to
 
 
 def ownership(last: Reading, cue: Cue) -> float:

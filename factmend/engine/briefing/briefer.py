@@ -1,7 +1,6 @@
-"""A chat's brief: the planner's reading of its last turn, and beside it a search by words."""
+"""A chat's brief: whether its last turn wants facts, and then those of what it is about."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,11 +11,11 @@ from factmend.engine.briefing.anchors import (
     Exchange,
     anchors_of,
     is_asked_about,
-    is_asked_of,
     ownership,
 )
 from factmend.engine.briefing.brief import ASSISTANT, SYSTEM, USER, Brief, Turn
 from factmend.engine.briefing.cues import NAMED, SAID, Cue, Cues
+from factmend.engine.briefing.focus import in_focus
 from factmend.engine.briefing.gathering import Gathered
 from factmend.engine.briefing.judging import Planned
 from factmend.engine.briefing.mentions import (
@@ -28,8 +27,10 @@ from factmend.engine.briefing.mentions import (
 from factmend.engine.briefing.outdated import outdated_slots
 from factmend.engine.briefing.paths import find_paths
 from factmend.engine.briefing.questions import Question, questions_of
-from factmend.engine.briefing.reading import FEW_WORDS, Reading
+from factmend.engine.briefing.reading import Reading
 from factmend.engine.briefing.text import Text
+from factmend.engine.briefing.weighing import Evidence, bears, signs_of
+from factmend.engine.briefing.wording import Wording, masked, wordings_of
 from factmend.engine.encoder import weights
 from factmend.engine.encoder.options import Features
 from factmend.engine.encoder.planner import EncoderPlanner
@@ -47,10 +48,16 @@ WORTH_PLAN, WORTH_PATH = 0.3, 0.15
 
 
 class Briefer:
-    """It serves one graph, and one thread at a time. `planner` is a file of weights."""
+    """It serves one graph, and one thread at a time. `planner` is a file of weights.
 
-    def __init__(self, planner: Path | None = None) -> None:
+    `bears` decides whether a turn wants facts.
+    """
+
+    def __init__(
+        self, planner: Path | None = None, bears: Callable[[Evidence], bool] = bears
+    ) -> None:
         self._file = planner
+        self._bears = bears
         self._linker = WordLinker()
         self._loaded: tuple[Path, int] | None = None
         self._cues: Cues | None = None
@@ -83,26 +90,31 @@ class Briefer:
         before: Exchange | None,
         cues: Cues,
     ) -> None:
-        view, fresh = found.view, [anchor.entity for anchor in anchors if anchor.is_fresh]
+        view = found.view
         cued = last.cues + (_carried(view, before) if before and last.is_elliptical else [])
         paths = find_paths(view, last, anchors, cued)
         planned = self._planned(view, questions_of(last, anchors, before))
         sure = [one.answer for one in planned if one.is_sure(last, cued, cues)]
-        if sure or any(path.shows(last) for path in paths):
+        focus = in_focus(view, last, anchors, cues)
+        signs = signs_of(last, anchors, focus, paths, planned, bool(sure))
+        evidence = Evidence(signs, self._wording(last)) if anchors or sure else None
+        is_wanted = evidence is not None and self._bears(evidence)
+        if evidence and is_wanted:
             found.add_answers(sure, [one.answer for one in planned if one.reaches_graph])
             least = paths[0].score - WORTH_PATH if paths else 0
             found.add_paths([path for path in paths if path.score >= least])
-            named = [anchor.entity for anchor in anchors if anchor.places]
-            found.add_edits_near(named or fresh)
-        else:
+            # A question whose every word is accounted for implies no further hop.
+            is_exact = evidence.is_outright and not last.unexplained
+            found.add_edits_near([near for near in focus if near.is_own or not is_exact])
+        if not (is_wanted and (sure or any(path.shows(last) for path in paths))):
             for anchor in anchors:
                 if is_asked_about(last, anchor):
                     found.add_overview(anchor.entity)
-            found.add_edits_near([a.entity for a in anchors if is_asked_of(last, a)])
-            if last.is_short and len(last.unexplained) < FEW_WORDS and not last.names:
-                # "Can the dog come?" points to nothing, and yet goes on with the hotel.
-                found.add_like(fresh, partial(cues.nearest, last.text))
         found.add_corrections([relation for one in planned for relation in one.unreached()])
+
+    def _wording(self, last: Reading) -> Wording:
+        (wording,) = wordings_of([masked(last.text, last.mentions)], self._features)
+        return wording
 
     def _planned(self, view: View, questions: list[Question]) -> list[Planned]:
         """The likeliest first."""

@@ -10,8 +10,6 @@ import torch
 
 from factmend.engine.briefing.text import GRAMMAR, Text, listed
 from factmend.engine.encoder.options import Features
-from factmend.graph.facts import Fact
-from factmend.graph.names import relation_words
 from factmend.graph.records import Relation
 from factmend.retrieval.relations import names_of
 from factmend.retrieval.vocabulary import common_words
@@ -26,7 +24,6 @@ LEAST_COSINE = 0.5
 LEAST_SUPPORTING, OF_A_PART = 0.4, 0.08
 # What turns a cosine into a strength, and what a second word on the same relation adds.
 LIFT, AGREEING = 0.17, 0.12
-LIKE_A_FACT = 0.29
 WORDS_EMBEDDED = 40
 SHORTEST_CUT = 4
 
@@ -121,15 +118,6 @@ class Cues:
             return 0.0
         rest = " ".join(word.lower for at, word in enumerate(text.words) if at not in named)
         return float((self._embed([*said, rest]) @ self._embed(names).T).max())
-
-    def nearest(self, text: Text, facts: Sequence[Fact]) -> list[Fact]:
-        """The facts that a whole turn is like, the nearest first."""
-        if not facts or GRAMMAR.issuperset(word.lower for word in text.words):
-            return []
-        said = [f"{relation_words(fact.relation.label)}: {fact.object}" for fact in facts]
-        cosines = (self._embed(said) @ self._embed([text.text])[0]).tolist()
-        ranked = sorted(zip(cosines, facts, strict=True), key=lambda pair: -pair[0])
-        return [fact for cosine, fact in ranked if cosine >= LIKE_A_FACT]
 
     def _stem(self, word: str) -> str:
         """A name may hold a word cut short, as "phone ext" does, and so may a turn: "admin"."""

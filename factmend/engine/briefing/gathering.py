@@ -1,20 +1,20 @@
 """A brief's facts as they are found, and which are kept if there are too many."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from factmend.engine.answer import Answer, MissingHop
 from factmend.engine.briefing.brief import Brief
+from factmend.engine.briefing.focus import Near
 from factmend.engine.briefing.paths import WIDEST, Path
 from factmend.engine.samples import samples
 from factmend.graph.facts import Fact, Origin
 from factmend.graph.lookup import Lookup, look_up
-from factmend.graph.records import Entity, Relation, slot_key
+from factmend.graph.records import Entity, Relation
 from factmend.graph.view import View
 
 MOST_FACTS = 40
 # Edits that nothing asked for, of the things that were.
 MOST_NEAR = 4
-MOST_LIKE = 2
 
 
 class Gathered:
@@ -49,25 +49,11 @@ class Gathered:
         lookups = [Lookup(self.view, entity, r, backward=True) for r in self.view.relations()]
         self._add(_edits(fact for hop in look_up(lookups, WIDEST) for fact in hop.facts or ()))
 
-    def add_edits_near(self, named: Sequence[Entity]) -> None:
+    def add_edits_near(self, focus: Sequence[Near]) -> None:
         """A relation is easier to mistake than a thing, and an edit is what a model cannot know."""
-        ids = dict.fromkeys(entity.id for entity in (*named, *(f.subject for f in self._hops)))
-        stored = self.view.snapshot.slots_of(list(ids)[:MOST_FACTS])
-        slots = self.view.read_slots([key for keys in stored.values() for key in sorted(keys)])
-        facts = self.view.slots([key for key, slot in slots.items() if slot.edits]).values()
         # One value of a list would pass for the whole.
-        near = _edits(held[0] for held in facts if len(held) == 1 and held[0] not in self._hops)
-        self._add(near[:MOST_NEAR])
-
-    def add_like(
-        self, about: Sequence[Entity], nearest: Callable[[list[Fact]], list[Fact]]
-    ) -> None:
-        """The slots of those facts about some entities that `nearest` picks."""
-        stored = self.view.snapshot.slots_of([entity.id for entity in about])
-        slots = self.view.slots([key for keys in stored.values() for key in sorted(keys)][:WIDEST])
-        if like := nearest([held[0] for held in slots.values() if held])[:MOST_LIKE]:
-            self.add_slots([slot_key(fact.subject.id, fact.relation.id) for fact in like])
-            self.add_edits_near(about)
+        single = (near.facts[0] for near in focus if len(near.facts) == 1)
+        self._add(_edits(single)[:MOST_NEAR])
 
     def add_corrections(self, relations: Sequence[Relation]) -> None:
         """For a path that only the model can start: a relation's facts, if all are a few edits."""

@@ -55,13 +55,11 @@ _MOVING_ON = re.compile(
     r"|change of|changing( the)?|switching) (topic|subject|question|note|thing|matter)s?)\b",
     re.IGNORECASE,
 )
-_WANTING = re.compile(r"\b(need|want|remind|give|tell|get|send|like to|please|pls)\b", re.I)
 _DOUBT = re.compile(r"\b(you sure|really\?|(that|it) (still )?(right|correct|true))", re.IGNORECASE)
 _QUOTED = re.compile(r"[\"“][^\"“”]+[\"”]|(?<!\w)['‘][^'‘’]+['’](?!\w)|:\s.+", re.DOTALL)
 _HOW_TO = re.compile(r"\b(how (do|does|can|to|should|would)|why|explain|tips|in general)\b", re.I)
 _LINKS = listed("of for in at")
-_ENDS = listed("to with for from now")
-_ARTICLES = listed("a an")
+ARTICLES = listed("a an")
 _ORDINALS = listed("first second third last other")
 
 
@@ -160,14 +158,6 @@ class Reading:
         is_elsewhere = any(map(self.is_anothers, self.cues))
         return len(self.unexplained) <= FEW_WORDS and not (is_own or is_elsewhere)
 
-    @cached_property
-    def is_follow_up(self) -> bool:
-        """Whether it asks for something on whom, or what, was just spoken of."""
-        pointing = [at for at in self.pronouns if self.text.at(at) in PRONOUNS - {"it"}]
-        is_wanting = bool(_WANTING.search(self.text.text))
-        is_pointing = any(is_wanting or self.is_question(at) for at in pointing)
-        return self.is_short and (is_pointing or self._is_fragment())
-
     def is_question(self, place: int) -> bool:
         """Of the sentence that has this place."""
         places = self.text.sentence_of(place)
@@ -215,8 +205,8 @@ class Reading:
     def is_general(self, cue: Cue) -> bool:
         """Whether it speaks of such things at large: "a CEO", "a good team lead"."""
         text, first = self.text, min(cue.places)
-        is_qualified = first - 1 in self.unexplained and text.at(first - 2) in _ARTICLES
-        return is_qualified or text.at(first - 1) in _ARTICLES
+        is_qualified = first - 1 in self.unexplained and text.at(first - 2) in ARTICLES
+        return is_qualified or text.at(first - 1) in ARTICLES
 
     def is_anothers(self, cue: Cue) -> bool:
         """Whether it is said of something that the graph lacks: "the price of gold"."""
@@ -227,23 +217,15 @@ class Reading:
             return True
         if text.at(after) not in _LINKS:
             return False
-        owner = after + 1 + (text.at(after + 1) in _ARTICLES)
+        owner = after + 1 + (text.at(after + 1) in ARTICLES)
         if any(m.places.start in (owner, owner + 1) and m.strength >= PART for m in self.mentions):
             return False
         return owner in (self.unexplained if text.at(after) == "of" else self.strangers)
 
-    def _is_fragment(self) -> bool:
-        """Whether it asks with no subject of its own: "at which site?", "who do I write to?"."""
-        said = [word.lower for word in self.text.words]
-        if len(self.unexplained) > 1 or self.mentions or "you" in said:
-            return False
-        is_cut = self.text.at(0) in _LINKS | {"as", "since", "from"} and self.text.at(1) in ASKERS
-        return is_cut or ("who" in said and said[-1] in _ENDS)
-
     def _is_introduced(self, at: int) -> bool:
         text = self.text
         is_own = text.at(at - 3) in ("i", "ve") and text.at(at - 2) in ("have", "got", "had")
-        return is_own and text.at(at - 1) in _ARTICLES
+        return is_own and text.at(at - 1) in ARTICLES
 
     def _refers(self, at: int) -> bool:
         text = self.text
