@@ -103,9 +103,10 @@ class Briefer:
             found.add_answers(sure, [one.answer for one in planned if one.reaches_graph])
             least = paths[0].score - WORTH_PATH if paths else 0
             found.add_paths([path for path in paths if path.score >= least])
-            # A question whose every word is accounted for implies no further hop.
-            is_exact = evidence.is_outright and not last.unexplained
-            found.add_edits_near([near for near in focus if near.is_own or not is_exact])
+            if evidence.is_outright and not last.unexplained:
+                # A question whose every word is accounted for implies no further hop.
+                focus = [near for near in focus if near.is_own or found.has(near.facts[0].subject)]
+            found.add_edits_near(focus)
         if not (is_wanted and (sure or any(path.shows(last) for path in paths))):
             for anchor in anchors:
                 if is_asked_about(last, anchor):

@@ -24,6 +24,9 @@ class Gathered:
         self._emptied: dict[MissingHop, None] = {}
         self._answer: Answer | None = None
 
+    def has(self, subject: Entity) -> bool:
+        return any(fact.subject == subject for fact in self._hops)
+
     def add_answers(self, sure: Sequence[Answer], others: Sequence[Answer]) -> None:
         self._answer = next((answer for answer in sure if answer.values), None)
         self._answer = self._answer or next(iter(sure), None)
