@@ -19,8 +19,8 @@ class Brief:
     """The facts that bear on a chat's last user turn. It is false if there are none.
 
     `emptied` are slots that bear on it, and that edits have left with no value. `answer` is there
-    if the turn could be read as a question, which is then written out with its names. `is_cut`
-    means that more facts bear than are given.
+    if the turn could be read as just one question, which is then written out with its names.
+    `is_cut` means that more facts bear than are given.
     """
 
     version: str

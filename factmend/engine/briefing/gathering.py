@@ -33,6 +33,9 @@ class Gathered:
         for answer in (*filter(None, [self._answer]), *sure, *others):
             self._add(answer.hops)
             self._emptied.update((hop, None) for hop in answer.missing if hop.is_emptied)
+        # A pronoun may fit several things, and a bare value would not show which was taken.
+        if len({frozenset(answer.values) for answer in sure if answer.values}) > 1:
+            self._answer = None
 
     def add_paths(self, paths: Sequence[Path]) -> None:
         for path in paths:

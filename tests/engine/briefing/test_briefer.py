@@ -103,6 +103,15 @@ def test_a_question_is_answered_with_its_hops_in_order(kb):
     assert brief.version == kb.head
 
 
+def test_a_pronoun_that_fits_two_things_gives_the_facts_of_both_and_no_answer(tmp_path):
+    with factmend.connect(tmp_path / "facts.db") as kb:
+        offices = [("Priya Nair", "office", "Leeds"), ("Sam Okafor", "office", "Porto")]
+        kb.load([("Priya Nair", "manager", "Sam Okafor"), *offices])
+        brief = kb.brief(chat("Who manages Priya Nair?", "Sam Okafor.", "which office is he in?"))
+    assert brief.answer is None
+    assert set(offices) <= set(triples(brief))
+
+
 def test_a_slot_that_edits_emptied_is_told(kb):
     brief = kb.brief(chat("What is the warranty of Ebb?"))
     assert [str(slot) for slot in brief.emptied] == ["Ebb — warranty → ?"]
