@@ -13,7 +13,7 @@ from factmend.engine.passages.library import Library
 from factmend.engine.passages.readers import reader_loader
 from factmend.engine.passages.reading import Reader
 from factmend.engine.plan import Item, Plan
-from factmend.engine.planner_files import planner_for
+from factmend.engine.planner_files import stamped_planner
 from factmend.engine.ranks import answer_plans
 from factmend.engine.start import Span, Start
 from factmend.graph.view import View
@@ -38,9 +38,7 @@ class AutoMethod:
         self._loaded: tuple[Path, int] | None = None
 
     def prepare(self, snapshot: View, llm: Driver | None) -> None:
-        file = self._file or planner_for(snapshot)
-        # Training again writes the same file.
-        found = (file, file.stat().st_mtime_ns if file.exists() else 0)
+        file, _ = found = stamped_planner(snapshot, self._file)
         if found != self._loaded:
             self._encoder = EncoderPlanner(weights.load(file), self._linker)
             self._loaded = found

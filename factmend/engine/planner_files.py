@@ -25,3 +25,9 @@ def own_planner(view: View) -> Path | None:
 def planner_for(view: View) -> Path:
     own = own_planner(view)
     return own if own and os.path.isfile(own) else SHIPPED  # noqa: PTH113
+
+
+def stamped_planner(view: View, given: Path | None) -> tuple[Path, int]:
+    """The weights to use, and when they were written: training again writes the same file."""
+    file = given or planner_for(view)
+    return file, file.stat().st_mtime_ns if file.exists() else 0

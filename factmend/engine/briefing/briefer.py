@@ -35,7 +35,7 @@ from factmend.engine.encoder import weights
 from factmend.engine.encoder.options import Features
 from factmend.engine.encoder.planner import EncoderPlanner
 from factmend.engine.plan import Item
-from factmend.engine.planner_files import planner_for
+from factmend.engine.planner_files import stamped_planner
 from factmend.engine.samples import samples
 from factmend.engine.walk import walk
 from factmend.graph.view import View
@@ -148,9 +148,7 @@ class Briefer:
         return reading(0), earlier, system
 
     def _prepare(self, view: View) -> Cues:
-        file = self._file or planner_for(view)
-        # Training again writes the same file.
-        found = (file, file.stat().st_mtime_ns if file.exists() else 0)
+        file, _ = found = stamped_planner(view, self._file)
         if found != self._loaded:
             network = weights.load(file)
             self._planner = EncoderPlanner(network, self._linker)
