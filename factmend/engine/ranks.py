@@ -22,7 +22,7 @@ from factmend.graph.facts import Origin
 from factmend.graph.names import fold
 from factmend.graph.records import Entity, Relation
 
-_ARTICLE = re.compile(r"^the ")
+_ARTICLE = re.compile(r"^[Tt]he ")
 
 
 def answer_plans(

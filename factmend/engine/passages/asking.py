@@ -6,12 +6,12 @@ from typing import NamedTuple
 from factmend.engine.passages.quantities import Amount, Date, Quantity, quantities
 from factmend.engine.sentences.grammar import is_present
 
-_VERB = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should|must|may(?! \d))"
-_WH = r"(?:what|which|who|whom|whose|when|where|why|how)"
-_YES_OR_NO = re.compile(rf"(?:(?!{_WH}\b)(?:(?! {_WH} )[^?])*?[,:;] )?{_VERB}(?:n['’]t)? ", re.I)
+VERB = r"(?:is|are|was|were|do|does|did|has|have|had|can|could|will|would|should|must|may(?! \d))"
+WH = r"(?:what|which|who|whom|whose|when|where|why|how)"
+_YES_OR_NO = re.compile(rf"(?:(?!{WH}\b)(?:(?! {WH} )[^?])*?[,:;] )?{VERB}(?:n['’]t)? ", re.I)
 _WH_CLAUSE = re.compile(
-    rf"(?:[,:;] (?:\w+ )?(?:what|how|(?:which|who|when|where) {_VERB})\b[^,]*"
-    rf"|\b{_WH}(?: \w+)?\W*|\b(?:for|in|of|to|by) (?:what|which) (?!(?:the|an?|he|she|it) ).*)$",
+    rf"(?:[,:;] (?:\w+ )?(?:what|how|(?:which|who|when|where) {VERB})\b[^,]*"
+    rf"|\b{WH}(?: \w+)?\W*|\b(?:for|in|of|to|by) (?:what|which) (?!(?:the|an?|he|she|it) ).*)$",
     re.IGNORECASE,
 )
 _CHOICE = re.compile(r" or (?!not\b)(?:(?:in |an? |the )?(?:[A-Z\d\"“]|(?:\S+ )?\S+$))")
@@ -55,18 +55,18 @@ class Bound(NamedTuple):
 
 
 def wants_yes_or_no(question: str) -> bool:
-    last = _last_sentence(question)
+    last = last_sentence(question)
     is_choice = _CHOICE.search(last) and not _NO_CHOICE.search(last)
     return bool(_YES_OR_NO.match(last) and not is_choice and not _WH_CLAUSE.search(last))
 
 
 def may_want_yes_or_no(question: str) -> bool:
     """Also a statement with a question mark, and what may or may not offer a choice."""
-    return bool(_YES_OR_NO.match(question)) or not re.search(rf"(?i)\b{_WH}\b", question)
+    return bool(_YES_OR_NO.match(question)) or not re.search(rf"(?i)\b{WH}\b", question)
 
 
 def wants_list(question: str) -> bool:
-    last = _last_sentence(question)
+    last = last_sentence(question)
     which = _WHICH.match(last)
     # A verb ends in s too, but what follows it is a name or an article.
     is_plural = which and is_present(which[1].lower()) and not which[2]
@@ -77,7 +77,7 @@ def wants_list(question: str) -> bool:
 
 def bound_of(question: str) -> Bound | None:
     """Small models cannot tell which of two figures is larger, so that is left to arithmetic."""
-    last = _last_sentence(question).rstrip("? ")
+    last = last_sentence(question).rstrip("? ")
     if len(matches := list(_BOUND.finditer(last))) != 1 or _NEGATED.search(last):
         return None
     found = matches[0]
@@ -100,7 +100,7 @@ def bound_of(question: str) -> Bound | None:
         return None
     if not after:
         asked = f"{asks.capitalize()} {before[:1].lower()}{before[1:]}?"
-    elif verb := re.fullmatch(rf"(?i)(.*?)\b{_VERB}(?: there)?", before):
+    elif verb := re.fullmatch(rf"(?i)(.*?)\b{VERB}(?: there)?", before):
         asked = f"{verb[1]}{asks}{after}?"
     elif re.search(r"\b(?:have|has|had|[a-z]+ed)$", before):
         asked = f"{asks.capitalize()} {before[:1].lower()}{before[1:]}{after}?"
@@ -110,10 +110,10 @@ def bound_of(question: str) -> Bound | None:
     return Bound(asked, Date(_years(limits[0])) if is_year else limits[0], signs)
 
 
-def _last_sentence(question: str) -> str:
+def last_sentence(question: str) -> str:
     """An initial or "St." ends none, so it has to open as a question does."""
     starts = [end.end() for end in _SENTENCE_END.finditer(question)]
-    opening = re.compile(rf"(?i)(?:{_VERB}|{_WH}) ")
+    opening = re.compile(rf"(?i)(?:{VERB}|(?:(?:in|on|at|of|to|by|for|from) )?{WH}) ")
     return question[next((at for at in starts if opening.match(question, at)), 0) :].strip()
 
 

@@ -31,9 +31,10 @@ Pair = tuple[Passage, Passage]
 
 
 class Company(NamedTuple):
-    """What to read, in this order, until something answers.
+    """What to read until something answers: the rivals, the chains and then the spare pair.
 
-    The first of the `chains` is the best, and each other has a rival in one place of it.
+    The first of the `chains` is the best, and each other has a rival in one place of it. Beside
+    chains, `rivals` are a pair that only seems to be one, if they turn out to be in conflict.
     """
 
     chains: tuple[Pair, ...] = ()
@@ -48,7 +49,7 @@ def company(question: str, hits: Sequence[Hit]) -> Company:
     if chains := _chains(question, passages):
         start, rest = chains[0][0], [p for p in passages if not any(p in one for one in chains)]
         spare = next(((start, p) for p in rest if _goes_on(question, start, p)), None)
-        return Company(chains, (), spare)
+        return Company(chains, chains[0] if _may_be_rivals(question, *chains[0]) else (), spare)
     first, *rest = passages
     spare = next(((first, other) for other in rest if _share_a_name(question, first, other)), None)
     return Company((), _rivals(question, hits), spare)
@@ -75,6 +76,15 @@ def completes(question: str, one: Passage, other: Passage) -> bool:
         return not (leads and leads_back) and bool((has ^ other_has) & names)
     return _is_bridge(names, has, other_has, leads and not there) or _is_bridge(
         names, other_has, has, leads_back and not here
+    )
+
+
+def _may_be_rivals(question: str, one: Passage, other: Passage) -> bool:
+    """Without titles, two accounts of one thing may be worded so as to seem a chain."""
+    if is_titled(one) and is_titled(other):
+        return False
+    return not _COMPARING.search(question) or not all(
+        mention(topics(passage), question) for passage in (one, other)
     )
 
 

@@ -5,19 +5,23 @@ import textwrap
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from factmend.engine.passages.reading import Asked
+from factmend.engine.sentences.grammar import PREPOSITIONS, is_verb
 from factmend.graph.passages import Citation, Passage
 from factmend.retrieval.passages.excerpts import titled
 from factmend.retrieval.words import stems
 
 # In characters. The first is about 700 tokens.
 MOST_SHOWN = 2_800
+MOST_CHECKED = 1_800
 LONGEST_LINE = 900
 LONGEST_QUESTION = 600
 LONGEST_TITLE = 200
+# In words.
+LONGEST_SUBJECT = 8
 # After "Answer:", fewer words than these state nothing.
 SHORTEST_STATEMENT = 5
 
@@ -68,6 +72,12 @@ class Line(NamedTuple):
     def title(self) -> str:
         return stated(self.cited.title[:LONGEST_TITLE])
 
+    @property
+    def with_topic(self) -> str:
+        """Alone, with what its "it" is likely to be: the title, or what the passage opens with."""
+        topic = self.title or _opening_subject(self.cited.passage)
+        return self.text if stems(topic) <= stems(self.text) else titled(topic, self.text)
+
 
 class Evidence(NamedTuple):
     question: str
@@ -107,6 +117,11 @@ def evidence_of(asked: Asked, most: int = MOST_SHOWN) -> Evidence:
     return Evidence(question, tuple(line for line in dict.fromkeys(whole.lines) if line in kept))
 
 
+def premise(question: str, passage: Passage) -> str:
+    """As much of a passage as a statement can be checked against."""
+    return evidence_of(Asked(question, (passage,)), MOST_CHECKED).text
+
+
 def alone(cited: Citation) -> str:
     """One sentence, with what is needed to know what it is about."""
     return titled(stated(cited.title[:LONGEST_TITLE]), stated(cited.text[:LONGEST_LINE]))
@@ -121,6 +136,14 @@ def stated(sentence: str) -> str:
     if ":" in text:
         text = _ANSWERED.sub(_statement, _ASKED.sub("", text))
     return text.strip()
+
+
+def _opening_subject(passage: Passage) -> str:
+    opening = re.split(r"[,:;] | \(", stated(passage.sentences[0][:LONGEST_LINE]))[0].split()
+    words = list(takewhile(lambda word: not (word.islower() and is_verb(word)), opening))
+    # "In 1952" and "Founded in 1952" are no subjects.
+    is_subject = len(words) <= LONGEST_SUBJECT and not {"in", "on"} & set(words[1:2])
+    return " ".join(words) if words and is_subject and words[0].lower() not in PREPOSITIONS else ""
 
 
 def _statement(answered: re.Match[str]) -> str:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from factmend.engine.passages.claims import Sources
 from factmend.engine.passages.lists import members
 from factmend.engine.passages.reading import Finding, Reader, Verdict
-from factmend.engine.passages.sources import Sources, read_sources
+from factmend.engine.passages.sources import read_sources
 from factmend.engine.plan import Item
 from factmend.graph.corpus import has_passages
 from factmend.graph.facts import Fact, Origin, Value

@@ -1,4 +1,7 @@
-"""The reader that needs no LLM: flan-T5, asked in wordings like those that it was trained on."""
+"""The reader that needs no LLM: flan-T5, asked in wordings like those that it was trained on.
+
+Whether one passage says yes or no is first put to the checker.
+"""
 
 from collections.abc import Sequence
 from functools import cache
@@ -6,18 +9,20 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from factmend.engine.passages.asking import bound_of, may_want_yes_or_no, wants_yes_or_no
-from factmend.engine.passages.evidence import Evidence, Line, alone, evidence_of
-from factmend.engine.passages.reading import Asked, Finding, Guess
+from factmend.engine.passages.entailment import shared_checker
+from factmend.engine.passages.evidence import Evidence, alone, evidence_of, premise
+from factmend.engine.passages.reading import Asked, Finding, Guess, Stance
 from factmend.engine.passages.spans import located
+from factmend.engine.passages.statements import statement
 from factmend.graph.passages import Citation
 from factmend.retrieval.passages.reranker import shared_reranker
 
 if TYPE_CHECKING:
     from factmend.engine.passages.seq2seq import Seq2Seq, Written
 
-# The reranker's logits: for a text that has no bearing, some, and one that speaks to the point.
-UNRELATED, RELATED, TO_THE_POINT = -9.0, 0.0, 5.0
-CERTAIN = 0.9
+# The reranker's logits: for a text that has no bearing, little, some, and speaks to the point.
+UNRELATED, ASIDE, RELATED, TO_THE_POINT = -9.0, -4.0, 0.0, 5.0
+CLEAR, CERTAIN = 0.6, 0.9
 # A question of several hops looks unanswerable to the model, so its odds of that count for less.
 SEVERAL_HOPS = 9
 # So many sentences are read alone, to find the one that decides a yes or a no.
@@ -38,17 +43,16 @@ class LocalReader:
         texts = [one for one in texts if bearing[one] > UNRELATED]
         tests = [one for one in texts if wants_yes_or_no(one.question)]
         found = self._by_figures(tests)
-        found |= self._decided([one for one in tests if one not in found], bearing)
+        found |= self._tested([one for one in tests if one not in found], bearing)
         found |= self._answered([one for one in texts if not wants_yes_or_no(one.question)])
         # As in "Ann and Bo are both poets?", where only the reply shows what is wanted.
         late = [one for one in texts if one not in found]
-        found |= self._decided([one for one in late if may_want_yes_or_no(one.question)], bearing)
+        found |= self._tested([one for one in late if may_want_yes_or_no(one.question)], bearing)
         # Equal passages may be of different commits, and each answer cites its own.
         return [_own(found.get(one), one) for one in shown]
 
-    def denies(self, pairs: Sequence[tuple[Citation, Citation]]) -> list[float]:
-        prompts = [_prompt("follows", alone(one), alone(other)) for one, other in pairs]
-        return [written.no for written in self._model.write(prompts, 1)]
+    def stances(self, pairs: Sequence[tuple[str, str]]) -> list[Stance]:
+        return shared_checker().stances(pairs)
 
     def _answered(self, texts: list[Evidence]) -> dict[Evidence, Guess | None]:
         """Those to which it says yes or no are left out."""
@@ -75,34 +79,67 @@ class LocalReader:
                 found[one] = Guess(finding, guess.doubt)
         return found
 
+    def _tested(
+        self, texts: list[Evidence], bearing: dict[Evidence, float]
+    ) -> dict[Evidence, Guess | None]:
+        """The checker knows better when a text is silent, but cannot follow several hops."""
+        found = self._checked([one for one in texts if _is_single(one)], bearing)
+        return found | self._decided([one for one in texts if one not in found], bearing)
+
+    def _checked(
+        self, texts: list[Evidence], bearing: dict[Evidence, float]
+    ) -> dict[Evidence, Guess | None]:
+        """Those on which the checker finds no clear answer are left out."""
+        pairs = [
+            (premise(one.question, one.lines[0].cited.passage), statement(one.question))
+            for one in texts
+        ]
+        stances = zip(texts, self.stances(pairs), strict=True)
+        whole = {one: stance for one, stance in stances if max(stance.yes, stance.no) >= CLEAR}
+        words = {one: "yes" if s.yes > s.no else "no" for one, s in whole.items()}
+        found: dict[Evidence, Guess | None] = {}
+        for one, cited in self._deciding(words).items():
+            # It takes much that is merely different for a denial.
+            is_far = words[one] == "no" and bearing[one] < RELATED
+            doubt = 0.5 if is_far else whole[one].silent
+            chance = getattr(whole[one], words[one]) * (1 - 0.5 * is_far)
+            found[one] = Guess(Finding(words[one], (cited,), chance), doubt)
+        return found
+
+    def _deciding(self, words: dict[Evidence, str]) -> dict[Evidence, Citation]:
+        """The sentence nearest the question that gives the answer alone, or else is not against."""
+        lines = {one: one.nearest()[:MOST_TRIED] for one in words}
+        found: dict[Evidence, Citation] = {}
+        spare: dict[Evidence, Citation] = {}
+        for place in range(MOST_TRIED):
+            due = [one for one in words if one not in found and place < len(lines[one]) > 1]
+            pairs = [(lines[one][place].with_topic, statement(one.question)) for one in due]
+            for one, stance in zip(due, self.stances(pairs), strict=True):
+                if (chance := getattr(stance, words[one])) >= 0.5:
+                    found[one] = lines[one][place].cited
+                elif chance + stance.silent >= CERTAIN:
+                    spare.setdefault(one, lines[one][place].cited)
+        return {one: lines[one][0].cited for one in words} | spare | found
+
     def _decided(
         self, texts: list[Evidence], bearing: dict[Evidence, float]
     ) -> dict[Evidence, Guess | None]:
         """Given two options it chooses best, but only a third lets it say that a text is silent."""
         leans = {one: w.yes / (w.yes + w.no) for one, w in self._odds("decide", texts).items()}
+        # Of one passage, in which the checker has found no answer, only a firm yes is believed.
+        weak = {one for one in texts if _is_single(one) and leans[one] < CERTAIN}
         unclear = [one for one in texts if leans[one] < CERTAIN or bearing[one] < TO_THE_POINT]
-        follows = self._odds("follows", unclear)
-        tried = {one: _candidates(one) for one in texts}
-        singly = self._odds(
-            "follows",
-            [
-                Evidence(one.question, (line,))
-                for one in texts
-                for line in tried[one]
-                if tried[one][1:]
-            ],
-        )
+        follows = self._odds("follows", [one for one in unclear if one not in weak])
         found: dict[Evidence, Guess | None] = {}
         for one, lean in leans.items():
             word, chance = ("yes", lean) if lean > 0.5 else ("no", 1 - lean)
             doubt = _doubt(one, follows[one].silent) if one in follows else 0.0
-            # It takes much that is merely different for a denial.
-            if bearing[one] < RELATED and word == "no" and follows[one].no < CERTAIN:
-                doubt = max(doubt, _doubt(one, follows[one].no), 0.5 * _is_single(one))
-            odds = [singly.get(Evidence(one.question, (line,))) for line in tried[one]]
-            weights = [getattr(written, word, 0) for written in odds]
-            cited = tried[one][weights.index(max(weights))].cited
-            found[one] = Guess(Finding(word, (cited,), chance * (1 - doubt)), doubt)
+            if one in weak:
+                doubt = 0.5 if bearing[one] > ASIDE else 1.0
+            elif bearing[one] < RELATED and word == "no" and follows[one].no < CERTAIN:
+                doubt = max(doubt, _doubt(one, follows[one].no))
+            finding = Finding(word, (one.nearest()[0].cited,), chance * (1 - doubt))
+            found[one] = Guess(finding, doubt)
         return found
 
     def _odds(self, prompt: str, texts: list[Evidence]) -> dict[Evidence, "Written"]:
@@ -133,11 +170,6 @@ def _is_single(evidence: Evidence) -> bool:
 
 def _doubt(evidence: Evidence, silent: float) -> float:
     return silent if _is_single(evidence) else silent / (silent + SEVERAL_HOPS * (1 - silent))
-
-
-def _candidates(evidence: Evidence) -> list[Line]:
-    """Across passages no one sentence decides, so none is read alone."""
-    return evidence.nearest()[: MOST_TRIED if _is_single(evidence) else 1]
 
 
 def _own(guess: Guess | None, evidence: Evidence) -> Guess | None:

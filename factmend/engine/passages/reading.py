@@ -36,6 +36,14 @@ class Guess(NamedTuple):
         return self.doubt < 0.5
 
 
+class Stance(NamedTuple):
+    """The chances that a text bears a statement out, is silent on it, and denies it."""
+
+    yes: float
+    silent: float
+    no: float
+
+
 @runtime_checkable
 class Judge(Protocol):
     """What a reader may also offer, for sources to be compared more finely than by answers."""
@@ -43,8 +51,8 @@ class Judge(Protocol):
     def guess(self, asked: Sequence[Asked]) -> list[Guess | None]:
         """As `read`, but also the answers that it doubts."""
 
-    def denies(self, pairs: Sequence[tuple[Citation, Citation]]) -> list[float]:
-        """The chance that the second sentence is false if the first is true."""
+    def stances(self, pairs: Sequence[tuple[str, str]]) -> list[Stance]:
+        """Of each text towards its statement."""
 
 
 class Verdict(NamedTuple):

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 
 from factmend.engine.magnitudes import Holds, magnitude
 from factmend.engine.passages.agreement import agree
+from factmend.engine.passages.claims import Sources
 from factmend.engine.passages.company import Company, Pair, company
 from factmend.engine.passages.reading import Asked, Finding, Reader, Verdict
 from factmend.engine.passages.sides import by_dates, chosen, sides_of, split
-from factmend.engine.passages.sources import Sources, read_sources
+from factmend.engine.passages.sources import read_sources
 from factmend.engine.passages.support import supported
 from factmend.retrieval.passages.queries import Query
 from factmend.retrieval.passages.search import PassageSearch
@@ -32,7 +33,7 @@ def read_whole(search: PassageSearch, reader: Reader, queries: Sequence[Query]) 
         _Question(query, company(query.text, hits))
         for query, hits in zip(queries, search.chain(queries, PASSAGES), strict=True)
     ]
-    for read in (_read_chains, _read_rivals, _read_spares):
+    for read in (_read_rivals, _read_chains, _read_spares):
         read(reader, [question for question in questions if not question.verdict.findings])
     return [question.verdict for question in questions]
 
@@ -51,7 +52,8 @@ def _read_rivals(reader: Reader, questions: list[_Question]) -> None:
         findings = list(verdict.findings)
         if verdict.is_conflict:
             findings.sort(key=_support, reverse=True)
-        one.verdict = verdict._replace(findings=tuple(findings))
+        if verdict.is_conflict or not one.company.chains:
+            one.verdict = verdict._replace(findings=tuple(findings))
 
 
 def _read_spares(reader: Reader, questions: list[_Question]) -> None:

@@ -3,9 +3,10 @@ import re
 import pytest
 
 from factmend import FactmendError, Reply
+from factmend.engine.passages.claims import Sources
 from factmend.engine.passages.readers import reader_loader
 from factmend.engine.passages.reading import Asked, Finding
-from factmend.engine.passages.sources import Sources, read_sources
+from factmend.engine.passages.sources import read_sources
 from factmend.graph.passages import Citation, Passage
 from factmend.loaders.passages.held import held_passages
 

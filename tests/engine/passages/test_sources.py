@@ -2,8 +2,9 @@ import re
 
 import pytest
 
-from factmend.engine.passages.reading import Finding, Guess
-from factmend.engine.passages.sources import Sources, read_sources
+from factmend.engine.passages.claims import Sources
+from factmend.engine.passages.reading import Finding, Guess, Stance
+from factmend.engine.passages.sources import read_sources
 from factmend.graph.passages import Citation, Passage
 from factmend.loaders.passages.held import held_passages
 
@@ -23,13 +24,18 @@ class Starred:
 
 
 class Judging(Starred):
-    """It doubts a sentence with "perhaps", and takes one with "only" to deny any other."""
+    """It doubts a sentence with "perhaps". A text with "only" denies all but its own answers."""
 
     def guess(self, asked):
         return [f and Guess(f, 0.8 * ("perhaps" in f.citations[0].text)) for f in self.read(asked)]
 
-    def denies(self, pairs):
-        return [float("only" in one.text) for one, _ in pairs]
+    def stances(self, pairs):
+        return [self._stance(*pair) for pair in pairs]
+
+    def _stance(self, text, statement):
+        if any(said in statement for said in re.findall(r"\*(.+?)\*", text)):
+            return Stance(0.7, 0.3, 0)
+        return Stance(0, 0, 1) if "only" in text else Stance(0, 1, 0)
 
 
 def compared(question, *texts, many=None, reader=None):
@@ -97,6 +103,6 @@ def test_a_doubtful_answer_counts_only_if_it_and_a_sure_one_deny_each_other(
 
 @pytest.mark.parametrize(("sources", "is_conflict"), [("ab", True), ("aa", False)])
 def test_two_passages_of_one_document_must_deny_each_other_to_conflict(sources, is_conflict):
-    texts = ("It opened in *1932*.", "It opened in *1935*.")
+    texts = ("It opened only in *1932*.", "It opened in *1935*.")
     passages = [Passage("Bridge", (text,), name) for text, name in zip(texts, sources, strict=True)]
     assert read_sources(Judging(), [Sources(OPENED, passages, None)])[0].is_conflict is is_conflict

@@ -1,0 +1,150 @@
+"""Whether sources that answer differently deny each other.
+
+A reader will answer from a neighbouring fact, and may doubt an answer that is only implied. So each
+answer is put to the other's passage as a statement.
+"""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from factmend.engine.passages.claims import OPPOSITE, Case
+from factmend.engine.passages.evidence import alone, premise
+from factmend.engine.passages.reading import Finding, Judge, Stance
+from factmend.engine.passages.statements import statement
+from factmend.retrieval.passages.reranker import shared_reranker
+
+LIKELY, CERTAIN = 0.5, 0.9
+# Two answers that are sure stay in conflict on less than it takes to believe a doubtful one.
+POSSIBLE = 0.3
+# A passage with no clear yes or no must lean against the other's, or firmly deny its sentence.
+LEANING, FIRM = 0.25, 0.7
+# The reranker's logit. A passage below it leans against whatever is merely different.
+NEAR = -2.0
+
+Pair = tuple[Case, Finding, Finding]
+
+
+def weigh(judge: Judge, cases: Sequence[Case]) -> None:
+    for case in cases:
+        _weaken_seconds(case)
+    _drop_echoes(judge, cases)
+    _sift(judge, cases)
+    tried = [
+        (case, weak, max(case.claims, key=lambda claim: _standing(claim, weak)))
+        for case in cases
+        if case.claims
+        for weak in case.weak
+    ]
+    _admit_open(judge, [one for one in tried if one[2].text not in OPPOSITE])
+    _admit_opposite(judge, [one for one in tried if {one[1].text, one[2].text} <= set(OPPOSITE)])
+
+
+def _weaken_seconds(case: Case) -> None:
+    """Passages of one document are like sentences of one passage: its surest claim is the first."""
+    firsts: dict[tuple[str, str], Finding] = {}
+    for claim in sorted(case.claims, key=lambda claim: -claim.chance):
+        cited = claim.citations[0]
+        first = firsts.setdefault((cited.title, cited.source), claim)
+        if cited.source and case.is_rival(first, claim):
+            case.claims.remove(claim)
+            case.weak.append(claim)
+
+
+def _drop_echoes(judge: Judge, cases: Sequence[Case]) -> None:
+    """Two passages that say the same can give two answers only by a slip of the reader's."""
+    pairs = _rival_pairs(cases)
+    for turn in (1, -1):
+        stances = judge.stances([_across(case, *both[::turn]) for case, *both in pairs])
+        pairs = [pair for pair, s in zip(pairs, stances, strict=True) if s.yes >= CERTAIN]
+    for case, one, other in pairs:
+        _drop(case, min(other, one, key=lambda claim: claim.chance), one, other)
+
+
+def _sift(judge: Judge, cases: Sequence[Case]) -> None:
+    """Of two sure answers that do not deny each other, one may be misread, or both be true."""
+    pairs = [pair for pair in _rival_pairs(cases) if not {pair[1].text, pair[2].text} & {*OPPOSITE}]
+    asked = [(case, *both) for case, a, b in pairs for both in ((a, b), (b, a))]
+    by = dict(zip(((id(c), a, b) for c, a, b in asked), _put(judge, asked), strict=True))
+    pairs = [
+        (c, a, b) for c, a, b in pairs if min(by[id(c), a, b].no, by[id(c), b, a].no) < POSSIBLE
+    ]
+    own = iter(_put(judge, [(case, one, one) for case, *both in pairs for one in both]))
+    for case, a, b in pairs:
+        borne_out = {a: next(own).yes, b: next(own).yes}
+        across = {a: by[id(case), a, b], b: by[id(case), b, a]}
+        # If it bears out neither, the checker has not understood the statement.
+        if max(borne_out.values()) < LIKELY:
+            continue
+        if min(borne_out.values()) < LIKELY:
+            _drop(case, min(b, a, key=borne_out.__getitem__), a, b)
+        elif max(stance.no for stance in across.values()) >= LIKELY:
+            continue
+        elif max(stance.yes for stance in across.values()) >= LIKELY:
+            _drop(case, min(b, a, key=lambda claim: across[claim].yes), a, b)
+        else:
+            case.compatible.add(frozenset((a.text, b.text)))
+
+
+def _admit_open(judge: Judge, tried: list[Pair]) -> None:
+    """Its passage must deny the sure answer, and bear it out or be denied in turn."""
+    tried = [(case, weak, sure) for case, weak, sure in tried if _is_new(case, weak)]
+    onward = _put(judge, [(case, sure, weak) for case, weak, sure in tried])
+    half = [one for one, stance in zip(tried, onward, strict=True) if stance.no >= LIKELY]
+    own = _put(judge, [(case, weak, weak) for case, weak, _ in half])
+    for (case, weak, _), back, stance in zip(half, _put(judge, half), own, strict=True):
+        case.claims += [weak] * (back.no >= LIKELY or stance.yes >= CERTAIN)
+
+
+def _admit_opposite(judge: Judge, tried: list[Pair]) -> None:
+    """A passage that denies the grounds of a yes says no, whichever way the reader leant."""
+    turned = [(case, weak._replace(text=OPPOSITE[sure.text]), sure) for case, weak, sure in tried]
+    turned = [(case, weak, sure) for case, weak, sure in turned if _is_new(case, weak)]
+    leans = zip(turned, _put(judge, [(case, weak, weak) for case, weak, _ in turned]), strict=True)
+    open_ = [(one, lean) for one, lean in leans if getattr(lean, one[2].text) < LIKELY]
+    pairs = [_across(case, *both[::turn]) for (case, *both), _ in open_ for turn in (1, -1)]
+    stances = iter(judge.stances(pairs))
+    for (case, weak, _), lean in open_:
+        onward, back = next(stances), next(stances)
+        is_leaning = getattr(lean, weak.text) >= LEANING and max(onward.yes, back.yes) < LIKELY
+        if max(onward.no, back.no) >= FIRM or (is_leaning and _bears(case, weak)):
+            case.claims.append(weak)
+
+
+def _bears(case: Case, claim: Finding) -> bool:
+    question = case.asked.question
+    pair = (question, premise(question, claim.citations[0].passage))
+    return shared_reranker().scores([pair])[0] > NEAR
+
+
+def _rival_pairs(cases: Sequence[Case]) -> list[Pair]:
+    return [(c, *both) for c in cases for both in combinations(c.claims, 2) if c.is_rival(*both)]
+
+
+def _drop(case: Case, claim: Finding, *pair: Finding) -> None:
+    """Unless the claim that it lost to has gone itself."""
+    if all(one in case.claims for one in pair):
+        case.claims.remove(claim)
+
+
+def _across(case: Case, one: Finding, other: Finding) -> tuple[str, str]:
+    """One's passage, and the other's sentence as a statement."""
+    return premise(case.asked.question, one.citations[0].passage), alone(other.citations[0])
+
+
+def _put(judge: Judge, asked: list[Pair]) -> list[Stance]:
+    return judge.stances([_test(*one) for one in asked])
+
+
+def _test(case: Case, claim: Finding, other: Finding) -> tuple[str, str]:
+    """The other's passage, and the claim as a statement."""
+    question = case.asked.question
+    answer = "yes" if claim.text in OPPOSITE else claim.text
+    return premise(question, other.citations[0].passage), statement(question, answer)
+
+
+def _is_new(case: Case, weak: Finding) -> bool:
+    return all(case.is_rival(weak, claim) for claim in case.claims)
+
+
+def _standing(claim: Finding, beside: Finding) -> tuple[bool, float]:
+    return claim.citations[0].passage == beside.citations[0].passage, claim.chance
