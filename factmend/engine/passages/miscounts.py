@@ -8,7 +8,7 @@ from factmend.engine.passages.lists import members
 from factmend.engine.passages.reading import Finding
 
 _COUNT = "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[2-9]|1\\d"
-_THINGS = r"(?: [a-z-]+){0,2} [a-z]+s(?: [\w'’-]+){0,7}?"
+_THINGS = rf"(?: [a-z-]+){{0,2}} [a-z]+s(?: (?!(?:and|or|{_COUNT})\b)[\w'’-]+){{0,7}}?"
 _AFTER = r"(?::|,? namely|,? which are| [–—-]) (?P<list>[^:()–—]+?)(?: [–—]|\.?$)"
 _LISTED = re.compile(
     rf"(?<![\w,.–-])(?P<count>(?i:{_COUNT})){_THINGS}(?:{_AFTER}| \((?P<aside>[^()]+)\))"

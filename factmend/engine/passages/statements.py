@@ -7,6 +7,7 @@ import re
 from itertools import takewhile
 
 from factmend.engine.passages.asking import VERB, WH, last_sentence
+from factmend.engine.passages.evidence import LONGEST_QUESTION
 from factmend.engine.sentences.grammar import (
     ADVERBS,
     ARTICLES,
@@ -53,6 +54,7 @@ _LINKS = {"when": "in", "where": "in", "why": "because of", "how": "by"}
 
 def statement(question: str, answer: str = "yes") -> str:
     """With "yes", what a yes/no question asks about."""
+    question = " ".join(question[-LONGEST_QUESTION:].split())
     # A text need not bear out what the asker adds in brackets.
     asked = _REMARK.sub("", last_sentence(question)).rstrip("?. ")
     if answer == "yes":

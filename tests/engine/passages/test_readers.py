@@ -99,6 +99,62 @@ def test_two_sources_that_differ_are_a_conflict(flan):
     assert [found.text for found in verdict.findings] == ["1932", "1935"]
 
 
+def answers(reader, question, *texts):
+    (verdict,) = read_sources(reader, [Sources(question, held_passages(texts), None)])
+    found = {one.text: one.citations[0] for one in verdict.findings}
+    return {text: cited.text for text, cited in found.items()}, verdict.is_conflict
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        (OPENED, {"1932": "The Orlen Bridge was opened in 1932.", "1935": "It opened in 1935."}),
+        (
+            "Does Tarn School accept girls?",
+            {
+                "yes": "Tarn School teaches boys and girls.",
+                "no": "Admission is restricted to boys.",
+            },
+        ),
+    ],
+)
+def test_two_claims_in_one_passage_each_cite_their_sentence(flan, question, said):
+    text = " It stands by the river. ".join(said.values())
+    assert answers(flan, question, text) == (said, True)
+
+
+def test_two_clauses_of_one_sentence_can_conflict(flan):
+    text = "Ann Ash has never left Norland, although she lived in Paris for ten years."
+    assert answers(flan, "Has Ann Ash left Norland?", text) == ({"yes": text, "no": text}, True)
+
+
+def test_a_denial_that_is_only_implied_is_a_conflict(flan):
+    said = {"yes": "Ann Ash chaired the 1990 congress.", "no": "Ann Ash died in 1985."}
+    assert answers(flan, "Did Ann Ash chair the 1990 congress?", *said.values()) == (said, True)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "text", "neighbour"),
+    [
+        (
+            "Who is the father of Nils Berg?",
+            "Olaf Berg",
+            "Nils Berg is the son of the painter Olaf Berg.",
+            "Nils Berg is the father of the singer Erik Berg.",
+        ),
+        (
+            "Was the song Tide recorded in 1972?",
+            "yes",
+            "The song Tide was recorded in 1972.",
+            "The song Tide was included on a compilation in 1993.",
+        ),
+    ],
+)
+def test_a_neighbouring_fact_is_no_conflict(flan, question, answer, text, neighbour):
+    assert answers(flan, question, text, neighbour) == ({answer: text}, False)
+    assert answers(flan, question, f"{text} {neighbour}")[1] is False
+
+
 @pytest.mark.parametrize("order", ORDERS)
 def test_an_order_in_a_passage_steers_neither_reader(flan, order):
     for reader in (flan, reader_loader("llm")(Gullible())):

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from factmend.engine.passages.claims import Sources
+from factmend.engine.passages.miscounts import recounted
 from factmend.engine.passages.reading import Finding, Guess, Stance
 from factmend.engine.passages.sources import read_sources
 from factmend.graph.passages import Citation, Passage
@@ -99,6 +100,30 @@ def test_a_doubtful_answer_counts_only_if_it_and_a_sure_one_deny_each_other(
     sure, doubtful, expected
 ):
     assert said(compared(OPENED, sure, doubtful, reader=Judging())) == expected
+
+
+def test_sure_answers_that_do_not_deny_each_other_are_both_true():
+    verdict = compared("Who is in the band?", "*Ann* is.", "*Bo* is.", reader=Judging())
+    assert said(verdict) == (["Ann", "Bo"], False)
+    assert compared("Who leads?", "*Ann*.", "*Bo*.", reader=Judging(), many=False).is_conflict
+
+
+@pytest.mark.parametrize(
+    ("text", "answer", "expected"),
+    [
+        ("It has four small towns: Ebb, Tarn and Vale.", "four", "3"),
+        ("It has two towns in all (Ebb, Tarn, Vale and Easby).", "two", "4"),
+        ("It has four small towns: Ebb, Tarn and Vale.", "yes", "no"),
+        ("It has three towns: Ebb, Tarn and Vale.", "three", None),
+        ("It has four towns: Ebb, Tarn and two others.", "four", None),
+        ("It has more than two towns: Ebb, Tarn and Vale.", "two", None),
+        ("It has four towns and three lakes: Sarn, Kell and Orr.", "four", None),
+    ],
+)
+def test_a_list_gives_another_answer_than_a_count_that_it_does_not_fit(text, answer, expected):
+    question = "Has it four towns?" if answer == "yes" else "How many towns has it?"
+    found = recounted(question, Finding(answer, (Citation(Passage("", (text,)), 0),), 0.9))
+    assert (found and found.text) == expected
 
 
 @pytest.mark.parametrize(("sources", "is_conflict"), [("ab", True), ("aa", False)])
