@@ -11,10 +11,14 @@ WH = r"(?:what|which|who|whom|whose|when|where|why|how)"
 _YES_OR_NO = re.compile(rf"(?:(?!{WH}\b)(?:(?! {WH} )[^?])*?[,:;] )?{VERB}(?:n['’]t)? ", re.I)
 _WH_CLAUSE = re.compile(
     rf"(?:[,:;] (?:\w+ )?(?:what|how|(?:which|who|when|where) {VERB})\b[^,]*"
-    rf"|\b{WH}(?: \w+)?\W*|\b(?:for|in|of|to|by) (?:what|which) (?!(?:the|an?|he|she|it) ).*)$",
+    rf"|\b{WH}(?: \w+)?\W*|\b(?:for|in|of|to|by) (?:what|which) "
+    r"(?!(?:the|an?|he|she|it) |(?-i:[A-Z][a-z]+,)).*)$",
     re.IGNORECASE,
 )
-_CHOICE = re.compile(r" or (?!not\b)(?:(?:in |an? |the )?(?:[A-Z\d\"“]|(?:\S+ )?\S+$))")
+_CHOICE = re.compile(
+    r" or (?!not\b)(?:(?:in |an? |the )?(?:[A-Z\d\"“]|(?:\S+ )?\S+$))"
+    r"|\bbefore or after\b|\bthe [a-z]+er or the [a-z]+er\b"
+)
 _NO_CHOICE = re.compile(r"\b(?:either|both|any)\b| or (?:more|less|fewer|later|earlier)\W*$")
 _SENTENCE_END = re.compile(r"(?<=[\w)]{2}[.!]) (?=[A-Z])")
 _LIST = re.compile(

@@ -9,7 +9,7 @@ from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from factmend.engine.passages.reading import Asked
-from factmend.engine.sentences.grammar import PREPOSITIONS, is_verb
+from factmend.engine.sentences.grammar import PREPOSITIONS, is_adverb, is_verb
 from factmend.graph.passages import Citation, Passage
 from factmend.retrieval.passages.excerpts import titled
 from factmend.retrieval.words import stems
@@ -22,6 +22,8 @@ LONGEST_QUESTION = 600
 LONGEST_TITLE = 200
 # In words.
 LONGEST_SUBJECT = 8
+# In letters: "Kelly" and "Sicily" only look like adverbs.
+SHORT_NAME = 7
 # After "Answer:", fewer words than these state nothing.
 SHORTEST_STATEMENT = 5
 
@@ -140,10 +142,12 @@ def stated(sentence: str) -> str:
 
 def _opening_subject(passage: Passage) -> str:
     opening = re.split(r"[,:;] | \(", stated(passage.sentences[0][:LONGEST_LINE]))[0].split()
-    words = list(takewhile(lambda word: not (word.islower() and is_verb(word)), opening))
+    words = list(takewhile(lambda w: not (w.islower() and (is_verb(w) or is_adverb(w))), opening))
     # "In 1952" and "Founded in 1952" are no subjects.
     is_subject = len(words) <= LONGEST_SUBJECT and not {"in", "on"} & set(words[1:2])
-    return " ".join(words) if words and is_subject and words[0].lower() not in PREPOSITIONS else ""
+    first = "".join(words[:1]).lower()
+    is_lead = first in PREPOSITIONS or (len(first) > SHORT_NAME and is_adverb(first))
+    return " ".join(words) if is_subject and not is_lead else ""
 
 
 def _statement(answered: re.Match[str]) -> str:

@@ -20,8 +20,8 @@ from factmend.retrieval.passages.reranker import shared_reranker
 if TYPE_CHECKING:
     from factmend.engine.passages.seq2seq import Seq2Seq, Written
 
-# The reranker's logits: for a text that has no bearing, little, some, and speaks to the point.
-UNRELATED, ASIDE, RELATED, TO_THE_POINT = -9.0, -4.0, 0.0, 5.0
+# The reranker's logits: for a text that has no bearing, some, and speaks to the point.
+UNRELATED, RELATED, TO_THE_POINT = -9.0, 0.0, 5.0
 CLEAR, CERTAIN = 0.6, 0.9
 # A question of several hops looks unanswerable to the model, so its odds of that count for less.
 SEVERAL_HOPS = 9
@@ -135,7 +135,7 @@ class LocalReader:
             word, chance = ("yes", lean) if lean > 0.5 else ("no", 1 - lean)
             doubt = _doubt(one, follows[one].silent) if one in follows else 0.0
             if one in weak:
-                doubt = 0.5 if bearing[one] > ASIDE else 1.0
+                doubt = 0.5
             elif bearing[one] < RELATED and word == "no" and follows[one].no < CERTAIN:
                 doubt = max(doubt, _doubt(one, follows[one].no))
             finding = Finding(word, (one.nearest()[0].cited,), chance * (1 - doubt))

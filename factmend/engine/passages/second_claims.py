@@ -17,8 +17,10 @@ MOST_CLAUSES = 8
 # In words, of a clause.
 SHORTEST = 4
 # The reranker's logits, for a clause alone: one with "it" for its subject scores low.
-UNRELATED, NEAR = -8.0, -4.0
-POSSIBLE, LIKELY, DENIED, CERTAIN = 0.3, 0.5, 0.6, 0.9
+UNRELATED, NEAR = -10.0, -4.0
+POSSIBLE, LIKELY, DENIED, CERTAIN = 0.25, 0.5, 0.6, 0.9
+# A clause alone lacks some of the question's words, which the reader doubts it for.
+DOUBTFUL = 0.75
 
 _TURN = re.compile(
     r"(?:;|,? (?:but|although|though|while|whereas|yet|however,?|despite)"
@@ -67,12 +69,16 @@ def _opposites(judge: Judge, firsts: list[tuple[Case, Finding]]) -> list[tuple[C
         others = [line for line in some if line != anchor and bears_out[line] < LIKELY]
         for line, is_near in zip(others, _above(NEAR, case, others), strict=True):
             against = getattr(said[line], OPPOSITE[first.text])
-            if against >= CERTAIN and is_near:
+            # A clause on something else seldom says yes, but often seems to say no.
+            if against >= CERTAIN and (is_near or first.text == "no"):
                 found.append((_Claim(case, first, anchor, line), against))
             elif is_near or max(against, bears_out[anchor]) >= LIKELY:
-                unsure.append(_Claim(case, first, anchor, line))
-    denials = zip(unsure, _denials(judge, unsure), strict=True)
-    found += [(one, min(both)) for one, both in denials if min(both) >= DENIED]
+                unsure.append((_Claim(case, first, anchor, line), against))
+    for (one, against), both in zip(
+        unsure, _denials(judge, [one for one, _ in unsure]), strict=True
+    ):
+        if min(both) >= DENIED or (against >= CERTAIN and max(both) >= POSSIBLE):
+            found.append((one, max(both)))
     return [
         (one.case, Finding(OPPOSITE[one.first.text], (one.other.cited,), chance))
         for one, chance in found
@@ -89,7 +95,7 @@ def _rivals(judge: Judge, firsts: list[tuple[Case, Finding]]) -> list[tuple[Case
     seconds = [
         (one, guess.finding._replace(citations=(one.other.cited,)))
         for one, guess in zip(tried, judge.guess(alone), strict=True)
-        if guess and guess.is_sure and one.case.is_rival(one.first, guess.finding)
+        if guess and guess.doubt < DOUBTFUL and one.case.is_rival(one.first, guess.finding)
     ]
     own = judge.stances([(o.other.with_topic, statement(o.question, s.text)) for o, s in seconds])
     seconds = [pair for pair, stance in zip(seconds, own, strict=True) if stance.no < LIKELY]
@@ -97,7 +103,7 @@ def _rivals(judge: Judge, firsts: list[tuple[Case, Finding]]) -> list[tuple[Case
     return [
         (one.case, second)
         for (one, second), both in zip(seconds, denials, strict=True)
-        if min(both) >= DENIED or min(max(both), against[id(one)]) >= CERTAIN
+        if min(both) >= DENIED or min(max(both), against[id(one)]) >= DENIED
     ]
 
 
@@ -113,7 +119,11 @@ def _alike(case: Case, first: Finding) -> list[_Claim]:
         if anchor and line != anchor and (not has_figure or quantities(line.text)[0])
     ]
     kept = zip(others, _above(UNRELATED, case, others), strict=True)
-    return [_Claim(case, first, anchor, line) for line, bears in kept if anchor and bears]
+    return [
+        _Claim(case, first, anchor, line)
+        for line, bears in kept
+        if anchor and (bears or has_figure)
+    ]
 
 
 def _clauses(case: Case, first: Finding) -> list[Line]:

@@ -27,6 +27,10 @@ _TEST = re.compile(rf"{_LEAD}(?P<verb>{VERB})(?:n['’]t)? (?P<rest>.+)", re.IGN
 _OPEN = re.compile(rf"{_LEAD}(?:(?P<link>\w+) )??(?P<asks>{WH})\b ?(?P<rest>.*)", re.IGNORECASE)
 _INVERTED = re.compile(rf"(?P<kind>.*?) ?\b(?P<verb>{VERB}) (?P<rest>.+)")
 _QUOTED = re.compile(r"\"[^\"]*\"|“[^“”]*”")
+_ASIDE = re.compile(
+    r", (?!and |or )(?:[a-z][^, ]* [^, ]+ [^,]+,(?= (?!and |or ))"
+    r"|(?:an?|the|which|who|where|whose|[a-z]+ed) (?!.* or )[^,]+$)"
+)
 _OPTIONS = re.compile(r"[,:] [^,:]+ or [^,:]+$")
 _REMARK = re.compile(r" \([^()]*\)")
 _OPENS_PREDICATE = (
@@ -55,12 +59,14 @@ _LINKS = {"when": "in", "where": "in", "why": "because of", "how": "by"}
 def statement(question: str, answer: str = "yes") -> str:
     """With "yes", what a yes/no question asks about."""
     question = " ".join(question[-LONGEST_QUESTION:].split())
-    # A text need not bear out what the asker adds in brackets.
+    # A text need not bear out what the asker adds in brackets, or between commas.
     asked = _REMARK.sub("", last_sentence(question)).rstrip("?. ")
     if answer == "yes":
         asked = re.sub(r"(?i)^is it (?:true|correct|the case) that ", "", asked)
         test = _TEST.fullmatch(asked)
-        said = _joined(test["lead"], _told(test["verb"].lower(), test["rest"])) if test else asked
+        said = asked
+        if test:
+            said = _joined(test["lead"], _told(test["verb"].lower(), _ASIDE.sub("", test["rest"])))
     else:
         said = _filled(_OPTIONS.sub("", asked), answer)
     said = re.sub(r"\bany\b", "some", said) if answer == "yes" else said
@@ -110,6 +116,7 @@ def _filled(asked: str, answer: str) -> str:
         filled, count = re.subn(rf"(?i)\b{WH}\b(?: many| much)?", lambda _: answer, asked, count=1)
         return filled if count else f"{asked}: {answer}"
     asks, link, rest = found["asks"].lower(), (found["link"] or "").lower(), found["rest"]
+    rest = _ASIDE.sub("", rest)
     amount = re.match(r"(?:many|much) ", rest) if asks == "how" else None
     rest = rest[amount.end() :] if amount else rest
     parts = _INVERTED.fullmatch(rest)
@@ -127,6 +134,9 @@ def _filled(asked: str, answer: str) -> str:
         link = _LINKS.get(asks, "")
     elif re.fullmatch(r"years?|month|date|day|century", kind):
         link = link or "in"
+    if verb in BE and is_past(first) and first.islower() and rest != first:
+        # "Where was built the mill?"
+        return _joined(found["lead"], rest.removeprefix(first).strip(), verb, first, link, answer)
     is_equation = verb in BE and (not _subject_length(rest) or _equates(asks, kind, link, rest))
     return _joined(
         found["lead"], f"{rest} {verb}" if is_equation else _told(verb, rest), link, answer

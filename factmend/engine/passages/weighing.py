@@ -4,22 +4,24 @@ A reader will answer from a neighbouring fact, and may doubt an answer that is o
 answer is put to the other's passage as a statement.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
 
 from factmend.engine.passages.claims import OPPOSITE, Case
 from factmend.engine.passages.evidence import alone, premise
 from factmend.engine.passages.reading import Finding, Judge, Stance
 from factmend.engine.passages.statements import statement
+from factmend.engine.passages.topics import name_terms, terms_of
+from factmend.graph.passages import Passage
 from factmend.retrieval.passages.reranker import shared_reranker
 
-LIKELY, CERTAIN = 0.5, 0.9
+LIKELY, CERTAIN, BEYOND_DOUBT = 0.5, 0.9, 0.95
 # Two answers that are sure stay in conflict on less than it takes to believe a doubtful one.
 POSSIBLE = 0.3
 # A passage with no clear yes or no must lean against the other's, or firmly deny its sentence.
 LEANING, FIRM = 0.25, 0.7
 # The reranker's logit. A passage below it leans against whatever is merely different.
-NEAR = -2.0
+NEAR = -3.0
 
 Pair = tuple[Case, Finding, Finding]
 
@@ -63,36 +65,43 @@ def _drop_echoes(judge: Judge, cases: Sequence[Case]) -> None:
 def _sift(judge: Judge, cases: Sequence[Case]) -> None:
     """Of two sure answers that do not deny each other, one may be misread, or both be true."""
     pairs = [pair for pair in _rival_pairs(cases) if not {pair[1].text, pair[2].text} & {*OPPOSITE}]
-    asked = [(case, *both) for case, a, b in pairs for both in ((a, b), (b, a))]
-    by = dict(zip(((id(c), a, b) for c, a, b in asked), _put(judge, asked), strict=True))
-    pairs = [
-        (c, a, b) for c, a, b in pairs if min(by[id(c), a, b].no, by[id(c), b, a].no) < POSSIBLE
-    ]
-    own = iter(_put(judge, [(case, one, one) for case, *both in pairs for one in both]))
-    for case, a, b in pairs:
-        borne_out = {a: next(own).yes, b: next(own).yes}
-        across = {a: by[id(case), a, b], b: by[id(case), b, a]}
+    tried = zip(pairs, _both_ways(judge, _test, pairs), strict=True)
+    mild = [(pair, across) for pair, across in tried if min(s.no for s in across) < POSSIBLE]
+    clashes = _clashes(judge, [pair for pair, _ in mild])
+    mild = [one for one, is_clash in zip(mild, clashes, strict=True) if not is_clash]
+    own = iter(_put(judge, [(case, one, one) for (case, *both), _ in mild for one in both]))
+    for (case, *both), across in mild:
+        owns = (next(own), next(own))
         # If it bears out neither, the checker has not understood the statement.
-        if max(borne_out.values()) < LIKELY:
+        if max(stance.yes for stance in owns) < LIKELY:
             continue
-        if min(borne_out.values()) < LIKELY:
-            _drop(case, min(b, a, key=borne_out.__getitem__), a, b)
-        elif max(stance.no for stance in across.values()) >= LIKELY:
+        if misread := [
+            one for one, *two in zip(both, owns, across, strict=True) if _is_misread(one, *two)
+        ]:
+            _drop(case, misread[0], *both)
+        elif max(stance.no for stance in across) >= LIKELY:
             continue
-        elif max(stance.yes for stance in across.values()) >= LIKELY:
-            _drop(case, min(b, a, key=lambda claim: across[claim].yes), a, b)
+        elif max(stance.yes for stance in across) >= LIKELY:
+            _drop(case, both[across[1].yes <= across[0].yes], *both)
         else:
-            case.compatible.add(frozenset((a.text, b.text)))
+            case.compatible.add(frozenset(one.text for one in both))
+
+
+def _is_misread(claim: Finding, own: Stance, other: Stance) -> bool:
+    """The checker's silence alone does not outweigh a reader that is firm."""
+    is_firm = claim.chance >= FIRM and other.no >= LIKELY
+    return own.no >= LIKELY or (own.yes < LIKELY and not is_firm)
 
 
 def _admit_open(judge: Judge, tried: list[Pair]) -> None:
-    """Its passage must deny the sure answer, and bear it out or be denied in turn."""
+    """Its passage must deny the sure answer, and bear out or be denied its own."""
     tried = [(case, weak, sure) for case, weak, sure in tried if _is_new(case, weak)]
+    # Any answer denies a wrong one, so the telling way round comes first.
     onward = _put(judge, [(case, sure, weak) for case, weak, sure in tried])
     half = [one for one, stance in zip(tried, onward, strict=True) if stance.no >= LIKELY]
     own = _put(judge, [(case, weak, weak) for case, weak, _ in half])
     for (case, weak, _), back, stance in zip(half, _put(judge, half), own, strict=True):
-        case.claims += [weak] * (back.no >= LIKELY or stance.yes >= CERTAIN)
+        case.claims += [weak] * (back.no >= POSSIBLE or stance.yes >= CERTAIN)
 
 
 def _admit_opposite(judge: Judge, tried: list[Pair]) -> None:
@@ -101,19 +110,32 @@ def _admit_opposite(judge: Judge, tried: list[Pair]) -> None:
     turned = [(case, weak, sure) for case, weak, sure in turned if _is_new(case, weak)]
     leans = zip(turned, _put(judge, [(case, weak, weak) for case, weak, _ in turned]), strict=True)
     open_ = [(one, lean) for one, lean in leans if getattr(lean, one[2].text) < LIKELY]
-    pairs = [_across(case, *both[::turn]) for (case, *both), _ in open_ for turn in (1, -1)]
-    stances = iter(judge.stances(pairs))
-    for (case, weak, _), lean in open_:
-        onward, back = next(stances), next(stances)
-        is_leaning = getattr(lean, weak.text) >= LEANING and max(onward.yes, back.yes) < LIKELY
-        if max(onward.no, back.no) >= FIRM or (is_leaning and _bears(case, weak)):
-            case.claims.append(weak)
+    stances = _both_ways(judge, _across, [one for one, _ in open_])
+    for ((case, weak, _), lean), both in zip(open_, stances, strict=True):
+        against = getattr(lean, weak.text) * (max(stance.yes for stance in both) < LIKELY)
+        is_denied = max(stance.no for stance in both) >= FIRM
+        passage = weak.citations[0].passage
+        if _is_near(case, passage):
+            case.claims += [weak] * (is_denied or against >= LEANING)
+        elif name_terms(case.asked.question) & terms_of(passage):
+            case.claims += [weak] * (is_denied or against >= BEYOND_DOUBT)
 
 
-def _bears(case: Case, claim: Finding) -> bool:
+def _is_near(case: Case, passage: Passage) -> bool:
     question = case.asked.question
-    pair = (question, premise(question, claim.citations[0].passage))
-    return shared_reranker().scores([pair])[0] > NEAR
+    return shared_reranker().scores([(question, premise(question, passage))])[0] > NEAR
+
+
+def _clashes(judge: Judge, pairs: list[Pair]) -> list[bool]:
+    """Whether one passage denies the sentence of the other's answer."""
+    return [max(s.no for s in both) >= FIRM for both in _both_ways(judge, _across, pairs)]
+
+
+def _both_ways(
+    judge: Judge, put: Callable[[Case, Finding, Finding], tuple[str, str]], pairs: list[Pair]
+) -> list[tuple[Stance, Stance]]:
+    stances = judge.stances([put(case, *both[::turn]) for case, *both in pairs for turn in (1, -1)])
+    return list(zip(stances[::2], stances[1::2], strict=True))
 
 
 def _rival_pairs(cases: Sequence[Case]) -> list[Pair]:
