@@ -75,10 +75,14 @@ class Line(NamedTuple):
         return stated(self.cited.title[:LONGEST_TITLE])
 
     @property
-    def with_topic(self) -> str:
-        """Alone, with what its "it" is likely to be: the title, or what the passage opens with."""
+    def topic(self) -> str:
+        """What its "it" is likely to be: the title, or what the passage opens with."""
         topic = self.title or _opening_subject(self.cited.passage)
-        return self.text if stems(topic) <= stems(self.text) else titled(topic, self.text)
+        return "" if stems(topic) <= stems(self.text) else topic
+
+    @property
+    def with_topic(self) -> str:
+        return titled(self.topic, self.text)
 
 
 class Evidence(NamedTuple):

@@ -91,11 +91,12 @@ def _rivals(judge: Judge, firsts: list[tuple[Case, Finding]]) -> list[tuple[Case
     asked = [(one.other.with_topic, statement(one.question, one.first.text)) for one in tried]
     against = {id(one): s.no for one, s in zip(tried, judge.stances(asked), strict=True)}
     tried = [one for one in tried if against[id(one)] >= POSSIBLE]
-    alone = [Asked(o.question, (Passage(o.other.title, (o.other.text,)),)) for o in tried]
+    alone = [Asked(o.question, (Passage(o.other.topic, (o.other.text,)),)) for o in tried]
     seconds = [
         (one, guess.finding._replace(citations=(one.other.cited,)))
         for one, guess in zip(tried, judge.guess(alone), strict=True)
-        if guess and guess.doubt < DOUBTFUL and one.case.is_rival(one.first, guess.finding)
+        if guess and guess.doubt < DOUBTFUL and guess.finding.text in one.other.text
+        if one.case.is_rival(one.first, guess.finding)
     ]
     own = judge.stances([(o.other.with_topic, statement(o.question, s.text)) for o, s in seconds])
     seconds = [pair for pair, stance in zip(seconds, own, strict=True) if stance.no < LIKELY]

@@ -70,7 +70,9 @@ def statement(question: str, answer: str = "yes") -> str:
     else:
         said = _filled(_OPTIONS.sub("", asked), answer)
     said = re.sub(r"\bany\b", "some", said) if answer == "yes" else said
-    return re.sub(r"^[a-z](?=[a-z]*\b)", lambda first: first[0].upper(), said) + "."
+    return (
+        re.sub(r"^[a-z](?=[a-z]*\b)", lambda first: first[0].upper(), said).removesuffix(".") + "."
+    )
 
 
 def _told(verb: str, rest: str) -> str:

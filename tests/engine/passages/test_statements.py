@@ -15,6 +15,8 @@ from factmend.engine.passages.statements import statement
         ("In 2011, were there two mills?", "yes", "In 2011, there were two mills."),
         ("Ann Ash is a poet. Is she a Norlander?", "yes", "She is a Norlander."),
         ("Is it true that newts swim?", "yes", "Newts swim."),
+        ("Is Ebb, the town that Ann founded, a port?", "yes", "Ebb is a port."),
+        ("Where was built the mill, which burned in 1901?", "Ebb", "The mill was built in Ebb."),
         ("Who founded Korvex?", "Ann Ash", "Ann Ash founded Korvex."),
         ("What is the capital of Norland?", "Ebb", "The capital of Norland is Ebb."),
         ("When was the bridge opened?", "1932", "The bridge was opened in 1932."),
