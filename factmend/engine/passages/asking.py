@@ -52,7 +52,12 @@ class Bound(NamedTuple):
         """None if the answer is no figure of that kind, or in its sentence is a bound itself."""
         if re.search(_LIMITED + re.escape(answer), sentence):
             return None
-        for found in quantities(answer)[0]:
+        figures = quantities(answer)[0]
+        if len(figures) == 1 and isinstance(bare := figures[0], Amount) and not bare.unit:
+            # Asked how many miles, a reader leaves the unit in the sentence.
+            amounts = (one for one in quantities(sentence)[0] if isinstance(one, Amount))
+            figures += tuple(one for one in amounts if one.number == bare.number)
+        for found in figures:
             if (sign := _sign(found, self.limit)) is not None:
                 return sign in self.signs
         return None

@@ -145,7 +145,7 @@ def stated(sentence: str) -> str:
 
 
 def _opening_subject(passage: Passage) -> str:
-    opening = re.split(r"[,:;] | \(", stated(passage.sentences[0][:LONGEST_LINE]))[0].split()
+    opening = re.split(r"[,:;] | \(|['’]s ", stated(passage.sentences[0][:LONGEST_LINE]))[0].split()
     words = list(takewhile(lambda w: not (w.islower() and (is_verb(w) or is_adverb(w))), opening))
     # "In 1952" and "Founded in 1952" are no subjects.
     is_subject = len(words) <= LONGEST_SUBJECT and not {"in", "on"} & set(words[1:2])

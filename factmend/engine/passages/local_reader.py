@@ -21,8 +21,10 @@ if TYPE_CHECKING:
     from factmend.engine.passages.seq2seq import Seq2Seq, Written
 
 # The reranker's logits: for a text that has no bearing, some, and speaks to the point.
-UNRELATED, RELATED, TO_THE_POINT = -9.0, 0.0, 5.0
+UNRELATED, RELATED, TO_THE_POINT = -10.5, 0.0, 5.0
 CLEAR, CERTAIN = 0.6, 0.9
+# A figure that is read with so much doubt is not held against a bound.
+UNSAFE = 0.25
 # A question of several hops looks unanswerable to the model, so its odds of that count for less.
 SEVERAL_HOPS = 9
 # So many sentences are read alone, to find the one that decides a yes or a no.
@@ -71,7 +73,7 @@ class LocalReader:
         found: dict[Evidence, Guess | None] = {}
         for one, bound in bounds.items():
             guess = figures.get(one._replace(question=bound.question))
-            if not (guess and guess.is_sure):
+            if not guess or guess.doubt >= UNSAFE:
                 continue
             is_met = bound.is_met(guess.finding.text, guess.finding.citations[0].text)
             if is_met is not None:
@@ -104,7 +106,19 @@ class LocalReader:
             doubt = 0.5 if is_far else whole[one].silent
             chance = getattr(whole[one], words[one]) * (1 - 0.5 * is_far)
             found[one] = Guess(Finding(words[one], (cited,), chance), doubt)
-        return found
+        return found | self._borne_out([one for one in texts if one not in whole])
+
+    def _borne_out(self, texts: list[Evidence]) -> dict[Evidence, Guess | None]:
+        """One sentence may say yes where the others cloud it."""
+        tried = [
+            (one, line) for one in texts if one.lines[1:] for line in one.nearest()[:MOST_TRIED]
+        ]
+        stances = self.stances([(line.with_topic, statement(one.question)) for one, line in tried])
+        return {
+            one: Guess(Finding("yes", (line.cited,), stance.yes), stance.silent)
+            for (one, line), stance in zip(tried[::-1], stances[::-1], strict=True)
+            if stance.yes >= CLEAR
+        }
 
     def _deciding(self, words: dict[Evidence, str]) -> dict[Evidence, Citation]:
         """The sentence nearest the question that gives the answer alone, or else is not against."""

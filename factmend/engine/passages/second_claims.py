@@ -18,7 +18,7 @@ MOST_CLAUSES = 8
 SHORTEST = 4
 # The reranker's logits, for a clause alone: one with "it" for its subject scores low.
 UNRELATED, NEAR = -10.0, -4.0
-POSSIBLE, LIKELY, DENIED, CERTAIN = 0.25, 0.5, 0.6, 0.9
+POSSIBLE, LIKELY, DENIED, FIRM = 0.25, 0.5, 0.6, 0.7
 # A clause alone lacks some of the question's words, which the reader doubts it for.
 DOUBTFUL = 0.75
 
@@ -70,14 +70,14 @@ def _opposites(judge: Judge, firsts: list[tuple[Case, Finding]]) -> list[tuple[C
         for line, is_near in zip(others, _above(NEAR, case, others), strict=True):
             against = getattr(said[line], OPPOSITE[first.text])
             # A clause on something else seldom says yes, but often seems to say no.
-            if against >= CERTAIN and (is_near or first.text == "no"):
+            if against >= FIRM and (is_near or first.text == "no"):
                 found.append((_Claim(case, first, anchor, line), against))
             elif is_near or max(against, bears_out[anchor]) >= LIKELY:
                 unsure.append((_Claim(case, first, anchor, line), against))
     for (one, against), both in zip(
         unsure, _denials(judge, [one for one, _ in unsure]), strict=True
     ):
-        if min(both) >= DENIED or (against >= CERTAIN and max(both) >= POSSIBLE):
+        if min(both) >= DENIED or (against >= FIRM and max(both) >= POSSIBLE):
             found.append((one, max(both)))
     return [
         (one.case, Finding(OPPOSITE[one.first.text], (one.other.cited,), chance))

@@ -19,7 +19,7 @@ LIKELY, CERTAIN, BEYOND_DOUBT = 0.5, 0.9, 0.95
 # Two answers that are sure stay in conflict on less than it takes to believe a doubtful one.
 POSSIBLE = 0.3
 # A passage with no clear yes or no must lean against the other's, or firmly deny its sentence.
-LEANING, FIRM = 0.25, 0.7
+LEANING, FIRM = 0.1, 0.7
 # The reranker's logit. A passage below it leans against whatever is merely different.
 NEAR = -3.0
 
@@ -31,6 +31,7 @@ def weigh(judge: Judge, cases: Sequence[Case]) -> None:
         _weaken_seconds(case)
     _drop_echoes(judge, cases)
     _sift(judge, cases)
+    _admit_clashing(judge, [case for case in cases if not case.claims])
     tried = [
         (case, weak, max(case.claims, key=lambda claim: _standing(claim, weak)))
         for case in cases
@@ -91,6 +92,16 @@ def _is_misread(claim: Finding, own: Stance, other: Stance) -> bool:
     """The checker's silence alone does not outweigh a reader that is firm."""
     is_firm = claim.chance >= FIRM and other.no >= LIKELY
     return own.no >= LIKELY or (own.yes < LIKELY and not is_firm)
+
+
+def _admit_clashing(judge: Judge, cases: Sequence[Case]) -> None:
+    """With no sure answer, two doubtful ones stand if their passages deny each other."""
+    pairs = [(c, *both) for c in cases for both in combinations(c.weak, 2) if c.is_rival(*both)]
+    pairs = [
+        (c, *both) for c, *both in pairs if all(_is_near(c, f.citations[0].passage) for f in both)
+    ]
+    for (case, *both), is_clash in zip(pairs, _clashes(judge, pairs), strict=True):
+        case.claims += both * (is_clash and not case.claims)
 
 
 def _admit_open(judge: Judge, tried: list[Pair]) -> None:
