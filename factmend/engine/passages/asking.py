@@ -11,7 +11,7 @@ WH = r"(?:what|which|who|whom|whose|when|where|why|how)"
 _YES_OR_NO = re.compile(rf"(?:(?!{WH}\b)(?:(?! {WH} )[^?])*?[,:;] )?{VERB}(?:n['’]t)? ", re.I)
 _WH_CLAUSE = re.compile(
     rf"(?:[,:;] (?:\w+ )?(?:what|how|(?:which|who|when|where) {VERB})\b[^,]*"
-    rf"|\b{WH}(?: \w+)?\W*|\b(?:for|in|of|to|by) (?:what|which) "
+    rf"|, (?:is|was) (?:what|which) .*|\b{WH}(?: \w+)?\W*|\b(?:for|in|of|to|by) (?:what|which) "
     r"(?!(?:the|an?|he|she|it) |(?-i:[A-Z][a-z]+,)).*)$",
     re.IGNORECASE,
 )

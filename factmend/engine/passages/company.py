@@ -83,9 +83,7 @@ def _may_be_rivals(question: str, one: Passage, other: Passage) -> bool:
     """Without titles, two accounts of one thing may be worded so as to seem a chain."""
     if is_titled(one) and is_titled(other):
         return False
-    return not _COMPARING.search(question) or not all(
-        mention(topics(passage), question) for passage in (one, other)
-    )
+    return not _are_side_by_side(question, one, other)
 
 
 def _share_a_name(question: str, one: Passage, other: Passage) -> bool:

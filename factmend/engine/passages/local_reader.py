@@ -9,12 +9,11 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from factmend.engine.passages.asking import bound_of, may_want_yes_or_no, wants_yes_or_no
+from factmend.engine.passages.checking import chosen, yes_or_no
 from factmend.engine.passages.entailment import shared_checker
-from factmend.engine.passages.evidence import Evidence, alone, evidence_of, premise
+from factmend.engine.passages.evidence import Evidence, alone, evidence_of
 from factmend.engine.passages.reading import Asked, Finding, Guess, Stance
 from factmend.engine.passages.spans import located
-from factmend.engine.passages.statements import statement
-from factmend.graph.passages import Citation
 from factmend.retrieval.passages.reranker import shared_reranker
 
 if TYPE_CHECKING:
@@ -22,13 +21,11 @@ if TYPE_CHECKING:
 
 # The reranker's logits: for a text that has no bearing, some, and speaks to the point.
 UNRELATED, RELATED, TO_THE_POINT = -10.5, 0.0, 5.0
-CLEAR, CERTAIN = 0.6, 0.9
+CERTAIN = 0.9
 # A figure that is read with so much doubt is not held against a bound.
 UNSAFE = 0.25
 # A question of several hops looks unanswerable to the model, so its odds of that count for less.
 SEVERAL_HOPS = 9
-# So many sentences are read alone, to find the one that decides a yes or a no.
-MOST_TRIED = 4
 
 
 class LocalReader:
@@ -46,7 +43,8 @@ class LocalReader:
         tests = [one for one in texts if wants_yes_or_no(one.question)]
         found = self._by_figures(tests)
         found |= self._tested([one for one in tests if one not in found], bearing)
-        found |= self._answered([one for one in texts if not wants_yes_or_no(one.question)])
+        read = self._answered([one for one in texts if not wants_yes_or_no(one.question)])
+        found |= read | chosen(self.stances, {o: g for o, g in read.items() if _is_single(o)})
         # As in "Ann and Bo are both poets?", where only the reply shows what is wanted.
         late = [one for one in texts if one not in found]
         found |= self._tested([one for one in late if may_want_yes_or_no(one.question)], bearing)
@@ -85,55 +83,8 @@ class LocalReader:
         self, texts: list[Evidence], bearing: dict[Evidence, float]
     ) -> dict[Evidence, Guess | None]:
         """The checker knows better when a text is silent, but cannot follow several hops."""
-        found = self._checked([one for one in texts if _is_single(one)], bearing)
+        found = yes_or_no(self.stances, {o: bearing[o] >= RELATED for o in texts if _is_single(o)})
         return found | self._decided([one for one in texts if one not in found], bearing)
-
-    def _checked(
-        self, texts: list[Evidence], bearing: dict[Evidence, float]
-    ) -> dict[Evidence, Guess | None]:
-        """Those on which the checker finds no clear answer are left out."""
-        pairs = [
-            (premise(one.question, one.lines[0].cited.passage), statement(one.question))
-            for one in texts
-        ]
-        stances = zip(texts, self.stances(pairs), strict=True)
-        whole = {one: stance for one, stance in stances if max(stance.yes, stance.no) >= CLEAR}
-        words = {one: "yes" if s.yes > s.no else "no" for one, s in whole.items()}
-        found: dict[Evidence, Guess | None] = {}
-        for one, cited in self._deciding(words).items():
-            # It takes much that is merely different for a denial.
-            is_far = words[one] == "no" and bearing[one] < RELATED
-            doubt = 0.5 if is_far else whole[one].silent
-            chance = getattr(whole[one], words[one]) * (1 - 0.5 * is_far)
-            found[one] = Guess(Finding(words[one], (cited,), chance), doubt)
-        return found | self._borne_out([one for one in texts if one not in whole])
-
-    def _borne_out(self, texts: list[Evidence]) -> dict[Evidence, Guess | None]:
-        """One sentence may say yes where the others cloud it."""
-        tried = [
-            (one, line) for one in texts if one.lines[1:] for line in one.nearest()[:MOST_TRIED]
-        ]
-        stances = self.stances([(line.with_topic, statement(one.question)) for one, line in tried])
-        return {
-            one: Guess(Finding("yes", (line.cited,), stance.yes), stance.silent)
-            for (one, line), stance in zip(tried[::-1], stances[::-1], strict=True)
-            if stance.yes >= CLEAR
-        }
-
-    def _deciding(self, words: dict[Evidence, str]) -> dict[Evidence, Citation]:
-        """The sentence nearest the question that gives the answer alone, or else is not against."""
-        lines = {one: one.nearest()[:MOST_TRIED] for one in words}
-        found: dict[Evidence, Citation] = {}
-        spare: dict[Evidence, Citation] = {}
-        for place in range(MOST_TRIED):
-            due = [one for one in words if one not in found and place < len(lines[one]) > 1]
-            pairs = [(lines[one][place].with_topic, statement(one.question)) for one in due]
-            for one, stance in zip(due, self.stances(pairs), strict=True):
-                if (chance := getattr(stance, words[one])) >= 0.5:
-                    found[one] = lines[one][place].cited
-                elif chance + stance.silent >= CERTAIN:
-                    spare.setdefault(one, lines[one][place].cited)
-        return {one: lines[one][0].cited for one in words} | spare | found
 
     def _decided(
         self, texts: list[Evidence], bearing: dict[Evidence, float]

@@ -31,7 +31,8 @@ _ASIDE = re.compile(
     r", (?!and |or )(?:[a-z][^, ]* [^, ]+ [^,]+,(?= (?!and |or ))"
     r"|(?:an?|the|which|who|where|whose|[a-z]+ed) (?!.* or )[^,]+$)"
 )
-_OPTIONS = re.compile(r"[,:] [^,:]+ or [^,:]+$")
+_OPTIONS = re.compile(r"[,:] ([^,:]+) or ([^,:]+)$")
+_EITHER = re.compile(r"\b(before|[a-z]+er|[a-z]+al) or (?:the |an? )?(after|[a-z]+er|[a-z]+al)\b")
 _REMARK = re.compile(r" \([^()]*\)")
 _OPENS_PREDICATE = (
     ADVERBS - {"first", "last", "best", "long", "most"}
@@ -53,14 +54,12 @@ _OPENS_PREDICATE = (
         )
     }
 )
-_LINKS = {"when": "in", "where": "in", "why": "because of", "how": "by"}
+_LINKS = {"when": "in", "where": "in", "why": "because of"}
 
 
 def statement(question: str, answer: str = "yes") -> str:
     """With "yes", what a yes/no question asks about."""
-    question = " ".join(question[-LONGEST_QUESTION:].split())
-    # A text need not bear out what the asker adds in brackets, or between commas.
-    asked = _REMARK.sub("", last_sentence(question)).rstrip("?. ")
+    asked = _asked(question)
     if answer == "yes":
         asked = re.sub(r"(?i)^is it (?:true|correct|the case) that ", "", asked)
         test = _TEST.fullmatch(asked)
@@ -73,6 +72,22 @@ def statement(question: str, answer: str = "yes") -> str:
     return (
         re.sub(r"^[a-z](?=[a-z]*\b)", lambda first: first[0].upper(), said).removesuffix(".") + "."
     )
+
+
+def options(question: str) -> dict[str, str]:
+    """The two answers that it offers, if it does, each with its statement."""
+    asked = _asked(question)
+    if (offered := _OPTIONS.search(asked)) and _OPEN.fullmatch(asked):
+        return {option: statement(question, option) for option in offered.groups()}
+    if (offered := _EITHER.search(asked)) and not _OPEN.fullmatch(asked):
+        return {one: statement(asked.replace(offered[0], one)) for one in offered.groups()}
+    return {}
+
+
+def _asked(question: str) -> str:
+    """A text need not bear out what the asker adds in brackets, or between commas."""
+    question = " ".join(question[-LONGEST_QUESTION:].split())
+    return _REMARK.sub("", last_sentence(question)).rstrip("?. ")
 
 
 def _told(verb: str, rest: str) -> str:

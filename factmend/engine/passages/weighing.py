@@ -37,6 +37,8 @@ def weigh(judge: Judge, cases: Sequence[Case]) -> None:
         for case in cases
         if case.claims
         for weak in case.weak
+        # A source that has its say in a conflict gets no second, doubtful one.
+        if len(case.merged()) == 1 or not any(_is_same_source(weak, c) for c in case.claims)
     ]
     _admit_open(judge, [one for one in tried if one[2].text not in OPPOSITE])
     _admit_opposite(judge, [one for one in tried if {one[1].text, one[2].text} <= set(OPPOSITE)])
@@ -96,9 +98,12 @@ def _is_misread(claim: Finding, own: Stance, other: Stance) -> bool:
 
 def _admit_clashing(judge: Judge, cases: Sequence[Case]) -> None:
     """With no sure answer, two doubtful ones stand if their passages deny each other."""
-    pairs = [(c, *both) for c in cases for both in combinations(c.weak, 2) if c.is_rival(*both)]
     pairs = [
-        (c, *both) for c, *both in pairs if all(_is_near(c, f.citations[0].passage) for f in both)
+        (case, one, other)
+        for case in cases
+        for one, other in combinations(case.weak, 2)
+        if case.is_rival(one, other)
+        if all(_is_near(case, found.citations[0].passage) for found in (one, other))
     ]
     for (case, *both), is_clash in zip(pairs, _clashes(judge, pairs), strict=True):
         case.claims += both * (is_clash and not case.claims)
@@ -177,6 +182,11 @@ def _test(case: Case, claim: Finding, other: Finding) -> tuple[str, str]:
 
 def _is_new(case: Case, weak: Finding) -> bool:
     return all(case.is_rival(weak, claim) for claim in case.claims)
+
+
+def _is_same_source(one: Finding, other: Finding) -> bool:
+    a, b = one.citations[0], other.citations[0]
+    return bool(a.source) and (a.title, a.source) == (b.title, b.source)
 
 
 def _standing(claim: Finding, beside: Finding) -> tuple[bool, float]:

@@ -128,6 +128,15 @@ def test_two_clauses_of_one_sentence_can_conflict(flan):
     assert answers(flan, "Has Ann Ash left Norland?", text) == ({"yes": text, "no": text}, True)
 
 
+def test_a_choice_is_answered_in_the_words_of_the_question(flan):
+    question = "Did the Orlen Bridge open before or after 1930?"
+    said = {
+        "after": "The Orlen Bridge opened in 1932.",
+        "before": "The Orlen Bridge opened in 1911.",
+    }
+    assert answers(flan, question, *said.values()) == (said, True)
+
+
 def test_a_denial_that_is_only_implied_is_a_conflict(flan):
     said = {"yes": "Ann Ash chaired the 1990 congress.", "no": "Ann Ash died in 1985."}
     assert answers(flan, "Did Ann Ash chair the 1990 congress?", *said.values()) == (said, True)

@@ -56,6 +56,14 @@ def test_a_bound_asks_for_its_figure(question, asks, answer, is_met):
     assert (bound.question, bound.is_met(answer)) == (asks, is_met)
 
 
+def test_a_bare_figure_has_the_unit_that_its_sentence_gives_it():
+    bound = bound_of("Is the race less than 615 km?")
+    assert [bound.is_met("400", f"It is 400 {unit} long.") for unit in ("km", "miles")] == [
+        True,
+        False,
+    ]
+
+
 @pytest.mark.parametrize(
     "question", ["Do guests over 18 pay?", "Is there a fee for children under 12?"]
 )
