@@ -14,6 +14,7 @@ from factmend.engine.passages.entailment import shared_checker
 from factmend.engine.passages.evidence import Evidence, alone, evidence_of
 from factmend.engine.passages.reading import Asked, Finding, Guess, Stance
 from factmend.engine.passages.spans import located
+from factmend.engine.passages.statements import statement
 from factmend.retrieval.passages.reranker import shared_reranker
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 # The reranker's logits: for a text that has no bearing, some, and speaks to the point.
 UNRELATED, RELATED, TO_THE_POINT = -10.5, 0.0, 5.0
-CERTAIN = 0.9
+REPEATED, CERTAIN = 0.15, 0.9
 # A figure that is read with so much doubt is not held against a bound.
 UNSAFE = 0.25
 # A question of several hops looks unanswerable to the model, so its odds of that count for less.
@@ -91,16 +92,20 @@ class LocalReader:
     ) -> dict[Evidence, Guess | None]:
         """Given two options it chooses best, but only a third lets it say that a text is silent."""
         leans = {one: w.yes / (w.yes + w.no) for one, w in self._odds("decide", texts).items()}
-        # Of one passage, in which the checker has found no answer, only a firm yes is believed.
+        # Of one passage, in which the checker has found no answer, only a yes is believed: a firm
+        # one, or one that the model repeats when it may also say that the text is silent.
         weak = {one for one in texts if _is_single(one) and leans[one] < CERTAIN}
         unclear = [one for one in texts if leans[one] < CERTAIN or bearing[one] < TO_THE_POINT]
         follows = self._odds("follows", [one for one in unclear if one not in weak])
+        told = {o: o._replace(question=statement(o.question)) for o in texts if o in weak}
+        again = self._odds("follows", [told[one] for one in told if leans[one] > 0.5])
         found: dict[Evidence, Guess | None] = {}
         for one, lean in leans.items():
             word, chance = ("yes", lean) if lean > 0.5 else ("no", 1 - lean)
             doubt = _doubt(one, follows[one].silent) if one in follows else 0.0
             if one in weak:
-                doubt = 0.5
+                is_repeated = lean > 0.5 and again[told[one]].yes >= REPEATED
+                doubt = 1 - lean if is_repeated else 0.5
             elif bearing[one] < RELATED and word == "no" and follows[one].no < CERTAIN:
                 doubt = max(doubt, _doubt(one, follows[one].no))
             finding = Finding(word, (one.nearest()[0].cited,), chance * (1 - doubt))
