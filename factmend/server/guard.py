@@ -9,7 +9,7 @@ from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from factmend.server.replies import Refusal, error_reply
+from factmend.server.replies import Refusal, error_reply, route_of
 from factmend.server.settings import Settings, address_of, host_of, is_loopback
 
 # Their bodies go to disk as they come.
@@ -42,12 +42,10 @@ class Guard:
 
         async def send_marked(message: Message) -> None:
             if message["type"] == "http.response.start":
-                given = list(message.get("headers", ()))
-                names = {name for name, _ in given}
-                message["headers"] = given + [h for h in _OF_EVERY_REPLY if h[0] not in names]
+                message["headers"] = [*message.get("headers", ()), *_OF_EVERY_REPLY]
             await send(message)
 
-        path, headers = scope["path"], Headers(scope=scope)
+        path, headers = route_of(scope), Headers(scope=scope)
         is_private = path.startswith(PRIVATE) or scope.get("method") not in ("GET", "HEAD")
         self._under_way += is_private
         try:

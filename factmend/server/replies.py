@@ -10,6 +10,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.responses import Response, StreamingResponse
+from starlette.types import Scope
 
 from factmend.client.wire import error_json
 from factmend.errors import FactmendError, ModelError, StaleWrite
@@ -56,6 +57,13 @@ def list_reply(documents: Iterable[object]) -> Response:
         return Response(waiting.read(), media_type=JSON)
 
 
+def route_of(scope: Scope) -> str:
+    """The path that the router goes by, which is less any prefix that the app is served below."""
+    path: str = scope["path"]
+    root = scope.get("root_path", "")
+    return path.removeprefix(root) if path.startswith(f"{root}/") else path
+
+
 def error_reply(path: str, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status, document, headers = error.status_code, {"error": error.detail}, error.headers
@@ -67,16 +75,19 @@ def error_reply(path: str, error: Exception) -> Response:
     else:
         status, document, headers = 500, {"error": "The server failed: its log says why."}, None
     if path.startswith("/v1/"):
-        # Clients of the OpenAI protocol look for the reason there.
         kind = "invalid_request_error" if status < 500 else "server_error"
-        wrapped = {"message": document["error"], "type": kind, "param": None, "code": None}
-        return reply({"error": wrapped}, status, headers)
+        return reply(openai_error(document["error"], kind), status, headers)
     return reply(document, status, headers)
+
+
+def openai_error(reason: str, kind: str) -> dict[str, object]:
+    """Clients of the OpenAI protocol look for the reason there."""
+    return {"error": {"message": reason, "type": kind, "param": None, "code": None}}
 
 
 def explain_errors(app: FastAPI) -> None:
     async def handle(request: Request, error: Exception) -> Response:
-        return error_reply(request.scope["path"], error)
+        return error_reply(route_of(request.scope), error)
 
     for kind in (HTTPException, RequestValidationError, FactmendError, Exception):
         app.add_exception_handler(kind, handle)

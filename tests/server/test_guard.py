@@ -2,8 +2,10 @@ import re
 
 import openai
 import pytest
+from starlette.testclient import TestClient
 
 import factmend
+from factmend.server.app import create_app
 from factmend.server.settings import Settings
 from tests.server.standing_in import (
     EDIT,
@@ -202,3 +204,15 @@ def test_a_request_with_no_host_is_refused(kb, served):
     begun = connection(served(kb))
     begun.request("GET", "/api/log", headers={"Host": ""})
     assert finish(begun)[0] == 403
+
+
+@pytest.mark.parametrize(("root", "prefix"), [("/kb", "/kb"), ("/kb", ""), ("/a", "")])
+def test_the_rules_hold_below_an_asgi_servers_root_path(kb, root, prefix):
+    app = create_app(kb, Settings(**TOKENS, max_body=10))
+    with TestClient(app, f"http://localhost{prefix}", root_path=root) as api:
+        assert api.get("/healthz").status_code == 200
+        assert api.get("/api/facts").status_code == 401
+        assert "needs a token" in api.get("/v1/models").json()["error"]["message"]
+        api.headers["Authorization"] = f"Bearer {TOKENS['write_token']}"
+        assert api.post("/api/load", content=WORLD).status_code == 200
+        assert "no model" in api.get("/v1/models/other").json()["error"]["message"]

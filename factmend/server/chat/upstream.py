@@ -10,6 +10,7 @@ import httpx2
 from starlette.types import Send
 
 from factmend.server.chat.request import FIELD, Document
+from factmend.server.replies import JSON, openai_error
 
 CONNECT_SECONDS = 5.0
 # As long as the official client waits.
@@ -53,7 +54,7 @@ class Upstream:
     ) -> None:
         """`asked` are the caller's headers. `extra` is added to the reply, and `own` headers."""
         headers = {name: asked[name] for name in _SENT_ON if asked.get(name, "\x80").isascii()}
-        headers["content-type"] = "application/json"
+        headers["content-type"] = JSON
         is_streaming, status, last = False, 502, b""
         try:
             async with self._client.stream("POST", self._url, content=body, headers=headers) as got:
@@ -71,7 +72,7 @@ class Upstream:
             # The blank lines end any event that was cut short.
             last = b"\n\ndata: " + last + b"\n\n" if is_streaming else last
         if not is_streaming:
-            whole = {"content-type": "application/json", "content-length": str(len(last))}
+            whole = {"content-type": JSON, "content-length": str(len(last))}
             await _start(send, status, own | whole)
         await send({"type": "http.response.body", "body": last})
 
@@ -127,8 +128,7 @@ def _failure(error: httpx2.HTTPError) -> str:
 
 
 def _error(reason: str) -> bytes:
-    error = {"message": reason, "type": "upstream_error", "param": None, "code": None}
-    return json.dumps({"error": error}).encode()
+    return json.dumps(openai_error(reason, "upstream_error")).encode()
 
 
 async def _start(send: Send, status: int, headers: dict[str, str]) -> None:

@@ -28,8 +28,6 @@ _POLICY = (
 )
 _HEADERS = {
     "Content-Security-Policy": "; ".join(_POLICY),
-    "X-Frame-Options": "DENY",
-    "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     # After an upgrade, old modules must not be mixed with new ones.
     "Cache-Control": "no-cache",
