@@ -47,6 +47,9 @@ async def read_request(request: Request, model: str) -> ChatRequest:
         return values[0] if values else None
 
     # Some servers load whichever model is named, so only the owner may name one.
+    # Those written in Go read a key in any case.
+    if any(key.lower() == "model" for key in given.keys() - {"model"}):
+        raise Refusal(400, "model must be given once, in lower case: see /v1/models.")
     body = {key: value for key, value in given.items() if key != FIELD} | {"model": model}
     is_same = FIELD not in given and given.get("model") == model
     return ChatRequest(

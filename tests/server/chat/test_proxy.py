@@ -135,11 +135,12 @@ def test_the_models_are_the_servers_own_on_each_branch(client):
         {"messages": []},
         {"messages": ["Hi"]},
         {"messages": HELLO, "model": 3},
+        {"messages": HELLO, "model": "big", "Model": "another"},
         {"messages": HELLO, "model": "big@nowhere"},
         {"messages": HELLO, "factmend": {"brunch": "draft"}},
         {"messages": HELLO, "model": "big@draft", "factmend": {"at": "loaded"}},
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_request_is_refused_in_openais_shape(client, upstream, body):
     reply = post(client, body)
