@@ -93,6 +93,7 @@ def diff(
     kb: Readable,
     old: Annotated[str, Query(description="A version.", examples=["empty"])],
     new: Annotated[str | None, Query(description="By default the newest.")] = None,
+    limit: Limit = None,
 ) -> Response:
-    """What differs between two versions."""
-    return list_reply(wire.diff_json(kb.diff(old, new)))
+    """What differs between two versions: the slots, and then the names and passages."""
+    return list_reply(islice(wire.diff_json(kb.diff(old, new)), arguments.limit(limit)))

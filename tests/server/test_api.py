@@ -48,6 +48,7 @@ def test_each_read_gives_what_the_library_does(api, kb):
         "conflicts": map(wire.open_conflict_json, kb.conflicts()),
         "log?limit=2": map(wire.commit_json, kb.log(2)),
         "diff?old=main~2&new=main~1": wire.diff_json(kb.diff("main~2", "main~1")),
+        "diff?old=empty&limit=2": list(wire.diff_json(kb.diff("empty")))[:2],
     }.items():
         assert api.get(f"/api/{path}").json() == as_sent(list(documents)) != [], path
     assert api.get("/api/branches").json() == {"main": kb.head}
@@ -160,6 +161,7 @@ def test_no_text_or_number_makes_the_server_fail(stored_api, stored):
         "get?subject=",
         "history?subject=a&relation=b&limit=",
         "facts?limit=",
+        "diff?old=empty&limit=",
         "get?subject=a&limit=",
     ]
     for query in [*queries, "log?limit=", "log?at=", "log?branch=", "diff?old=", "log?at=main~"]:

@@ -282,6 +282,13 @@ def test_a_revert_that_later_commits_forbid_says_what_changed(page, visit, kb):
     assert kb.head == last.id
 
 
+def test_a_long_diff_is_cut_and_says_so(page, visit, kb):
+    loaded = kb.load([(f"Farm {n}", "acres", n) for n in range(2001)], name="many")
+    visit("commits", id=loaded.id)
+    shows(page, ".card.flush > p", "Only the first 2,000 changes")
+    shows(page, "button.more", "1,975 left")
+
+
 def test_a_label_that_holds_html_stays_text_in_every_view(page, visit, kb):
     label = MARKUP + "x" * 90
     commit = kb.edit("Tidewater", "author", label, source=MARKUP, note=MARKUP, message=MARKUP)
@@ -324,7 +331,9 @@ def test_a_token_is_asked_for_and_a_read_token_cannot_write(page, graph, served)
 
 
 def test_the_page_cannot_be_framed_and_serves_only_its_own_files(url):
-    policy = httpx2.get(url, trust_env=False).headers["content-security-policy"]
+    headers = httpx2.get(url, trust_env=False).headers
+    assert (headers["x-frame-options"], headers["x-content-type-options"]) == ("DENY", "nosniff")
+    policy = headers["content-security-policy"]
     assert {"default-src 'none'", "frame-ancestors 'none'"} <= set(policy.split("; "))
     assert "unsafe" not in policy
     for name in ("files.py", "..%2Ffiles.py"):

@@ -3,11 +3,14 @@
 import { addressOf } from "./address.js";
 import { get, post } from "./api.js";
 import { diffList } from "./diff.js";
-import { el, joined } from "./dom.js";
+import { count, el, joined } from "./dom.js";
 import { commitLink, commitTitle, signature } from "./facts.js";
 import { counts, reportDetails } from "./report.js";
 import { readOnlyNote, review } from "./review.js";
 import { clear, emptyGraph, heading, show } from "./states.js";
+
+// A load's diff has every fact that it gave.
+const CHANGES = 2000;
 
 export async function commitView({ id }, head) {
   const [commit] = await get("log", { at: id, limit: 1 });
@@ -30,8 +33,10 @@ export async function commitView({ id }, head) {
 
   const changes = el("div.card.flush");
   show(changes, "Comparing…", async () => {
-    const diff = await get("diff", { old: commit.parent, new: commit.id });
-    return diff.length ? diffList(diff) : el("p.title.quiet", "No value changed.");
+    const diff = await get("diff", { old: commit.parent, new: commit.id, limit: CHANGES + 1 });
+    if (!diff.length) return el("p.title.quiet", "No value changed.");
+    const cut = `Only the first ${count(CHANGES, "change")} are listed: factmend diff gives all.`;
+    return [diff.length > CHANGES && el("p.title.quiet", cut), diffList(diff.slice(0, CHANGES))];
   });
   const about = [
     el("span.id", commit.id),
