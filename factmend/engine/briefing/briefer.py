@@ -18,12 +18,7 @@ from factmend.engine.briefing.cues import NAMED, SAID, Cue, Cues
 from factmend.engine.briefing.focus import in_focus
 from factmend.engine.briefing.gathering import Gathered
 from factmend.engine.briefing.judging import Planned
-from factmend.engine.briefing.mentions import (
-    Mention,
-    WordLinker,
-    find_mentions,
-    find_mistyped,
-)
+from factmend.engine.briefing.mentions import Mention, WordLinker, find_mentions, find_mistyped
 from factmend.engine.briefing.outdated import outdated_slots
 from factmend.engine.briefing.paths import find_paths
 from factmend.engine.briefing.questions import Question, questions_of
@@ -135,7 +130,6 @@ class Briefer:
             texts += [turns[at].text, _joined(turns[at:end], ASSISTANT)]
         read = list(map(Text, texts))
         system, *named = find_mentions(view, self._linker, read)
-
         named[0] = find_mistyped(view, self._linker, read[1], named[0])
 
         def reading(at: int) -> Reading:

@@ -148,7 +148,8 @@ def _parts(
                 for entity in named[name]:
                     found[entity.id, first] = Mention(entity, places, strength)
     # Of "Porto office" and "Porto depot", "the Porto office in town" means only the first.
-    longest = {at: len(m.places) for m in sorted(found.values(), key=_length) for at in m.places}
+    spans = sorted((mention.places for mention in found.values()), key=len)
+    longest = {at: len(span) for span in spans for at in span}
     return [
         mention
         for mention in found.values()
@@ -164,7 +165,3 @@ def _is_anothers(text: Text, places: range) -> bool:
     # Capitals throughout are more often a role: "Velmora CEO".
     is_continued = is_continued and not text.between(after, after).isupper()
     return is_continued or (text.is_joined(before) and text.is_name(before))
-
-
-def _length(mention: Mention) -> int:
-    return len(mention.places)

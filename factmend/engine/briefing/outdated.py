@@ -7,14 +7,7 @@ from factmend.engine.briefing.cues import SAID, Cue
 from factmend.engine.briefing.mentions import COMMON, PART
 from factmend.engine.briefing.paths import WIDEST
 from factmend.engine.briefing.reading import Reading
-from factmend.graph.records import (
-    ENTITY,
-    Entity,
-    Slot,
-    holder_term,
-    literal_of,
-    slot_parts,
-)
+from factmend.graph.records import ENTITY, Entity, Slot, holder_term, literal_of, slot_parts
 from factmend.graph.view import View
 
 # A shorter value, such as 12 or "yes", is often there by chance.

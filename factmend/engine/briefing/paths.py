@@ -7,7 +7,7 @@ from factmend.engine.briefing.anchors import Anchor, bond
 from factmend.engine.briefing.cues import SAID, Cue
 from factmend.engine.briefing.mentions import PART
 from factmend.engine.briefing.reading import Reading
-from factmend.graph.facts import Fact, Value
+from factmend.graph.facts import Fact, Origin, Value
 from factmend.graph.lookup import Lookup, look_up, relations_of
 from factmend.graph.records import Entity, Relation
 from factmend.graph.view import View
@@ -15,6 +15,8 @@ from factmend.graph.view import View
 MOST_HOPS = 4
 # The paths that go on from each level, and the slots that one backward hop reads.
 BEAM, WIDEST = 24, 40
+# Of a long list, so many values are followed, and as many edits: more than a brief can hold.
+MOST_VALUES = 80
 # What is left of a path's score for starting backwards, and for a hop that no word speaks of.
 BACKWARD, UNSPOKEN = 0.8, 0.72
 # What each further relation that is spoken of and found adds.
@@ -61,16 +63,28 @@ def find_paths(view: View, last: Reading, anchors: list[Anchor], cues: list[Cue]
             for move in _moves(path, [relations[id] for id in ids], cues, bonds)
         ]
         lookups = [Lookup(view, move.path.end, move.relation, move.backward) for move in moves]
+        facts = _looked_up(lookups)
         longer = [
             path
-            for move, hop in zip(moves, look_up(lookups, WIDEST), strict=True)
-            if hop.facts is not None
-            for path in _taken(move, hop.facts, bonds)
+            for move, lookup in zip(moves, lookups, strict=True)
+            if lookup in facts
+            for path in _taken(move, facts[lookup], bonds)
         ]
         longer.sort(key=lambda path: -(path.score or path.anchor.strength * UNSPOKEN))
         found += [path for path in longer if path.score]
         level = [p for p in longer if isinstance(p.end, Entity) and not p.emptied][:BEAM]
     return sorted(found, key=lambda path: -path.score)
+
+
+def _looked_up(lookups: list[Lookup]) -> dict[Lookup, list[Fact]]:
+    """Those that the graph speaks of. A turn that repeats its words asks for each many times."""
+    distinct = list(dict.fromkeys(lookups))
+    found = {}
+    for lookup, hop in zip(distinct, look_up(distinct, WIDEST), strict=True):
+        if hop.facts is not None:
+            edits = [fact for fact in hop.facts[MOST_VALUES:] if fact.origin is Origin.EDIT]
+            found[lookup] = [*hop.facts[:MOST_VALUES], *edits[:MOST_VALUES]]
+    return found
 
 
 def _moves(

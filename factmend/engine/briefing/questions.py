@@ -92,14 +92,11 @@ def _written_out(
 
 def _best(mentions: Sequence[Mention]) -> list[Mention]:
     """At each place, the surest."""
+    surest = {m.places.start: m.strength for m in sorted(mentions, key=lambda m: m.strength)}
     return [
         mention
         for mention in mentions
-        if mention.strength >= COMMON
-        and not any(
-            other.places.start in mention.places and other.strength > mention.strength
-            for other in mentions
-        )
+        if mention.strength >= max(COMMON, *(surest.get(at, 0) for at in mention.places))
     ]
 
 

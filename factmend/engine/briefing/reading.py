@@ -60,6 +60,7 @@ _QUOTED = re.compile(r"[\"“][^\"“”]+[\"”]|(?<!\w)['‘][^'‘’]+['’]
 _HOW_TO = re.compile(r"\b(how (do|does|can|to|should|would)|why|explain|tips|in general)\b", re.I)
 _LINKS = listed("of for in at")
 ARTICLES = listed("a an")
+_OWNING = POSSESSIVES | OURS | {"s"}
 _ORDINALS = listed("first second third last other")
 
 
@@ -132,19 +133,16 @@ class Reading:
         """Whether it asks again what was asked before: "and Ebb?", "are you sure?"."""
         if self.strangers:
             return False
-        if _GOING_ON.match(self.text.text) or _DOUBT.search(self.text.text):
+        is_cued = any(cue.strength >= SAID for cue in self.cues)
+        is_doubting = bool(_DOUBT.search(self.text.text))
+        if is_doubting or _GOING_ON.match(self.text.text):
             is_pointing = any(word.lower in _ORDINALS for word in self.text.words)
-            is_new = any(cue.strength >= SAID for cue in self.cues) and not is_pointing
-            is_anchored = bool(self.mentions or is_pointing or _DOUBT.search(self.text.text))
-            return (
-                len(self.unexplained) <= (FEW_WORDS if self.mentions else 1)
-                and is_anchored
-                and not is_new
-            )
-        is_new = any(cue.strength >= SAID for cue in self.cues) or bool(self.material)
+            is_anchored = bool(self.mentions) or is_doubting
+            is_bare = len(self.unexplained) <= (FEW_WORDS if self.mentions else 1)
+            return is_bare and (is_pointing or (is_anchored and not is_cued))
         is_asking = any(word.lower in ASKERS for word in self.text.words)
         is_bare = self.is_short and len(self.unexplained) < FEW_WORDS
-        return bool(self.mentions) and is_bare and not (is_new or is_asking)
+        return bool(self.mentions) and is_bare and not (is_cued or self.material or is_asking)
 
     @cached_property
     def moves_on(self) -> bool:
@@ -182,7 +180,7 @@ class Reading:
 
     def is_asked_for(self, cue: Cue) -> bool:
         """In work on words: "translate our opening hours", but not the text to be translated."""
-        is_owned = self.text.at(min(cue.places) - 1) in POSSESSIVES | OURS | {"s"}
+        is_owned = self.text.at(min(cue.places) - 1) in _OWNING
         is_clear = cue.strength == NAMED or (is_owned and cue.strength >= SAID)
         return is_clear and not cue.places & self.material
 
@@ -191,7 +189,7 @@ class Reading:
         text, first = self.text, min(cue.places)
         sentence = text.sentence_of(first)
         before = {text.at(at) for at in range(max(first - 3, sentence[0]), first)}
-        if before & (ASKERS | POSSESSIVES | OURS | {"s"}):
+        if before & (ASKERS | _OWNING):
             return False
         is_told = sentence[0] in self.named and not self.is_question(first)
         return first in self.material or (is_told and self.clutter(first) > 1)

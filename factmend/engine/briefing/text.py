@@ -34,7 +34,7 @@ GRAMMAR = (
         current right today days moment nowadays anymore actually exactly really please thanks
         thank ok okay great cool hi hey hello oh sorry well got get know tell remind say give
         show find check confirm need want like let quick quickly question name named called person
-        people someone whoever whichever wherever whatever anyone all any each both other much
+        people someone whichever wherever whatever anyone all any each both other much
         many isn doesn don aren didn btw way
         pls plz yeah yep hm hmm nice ah outside inside near before after over under between through
         around during"""
@@ -58,10 +58,12 @@ class Word(NamedTuple):
 
 class Text:
     def __init__(self, text: str) -> None:
+        # Code goes first: the cut could take one of its fences, and the other would end the turn.
+        text = _CODE.sub("\n", text)
         if len(text) > LONGEST:
             text = f"{text[: LONGEST // 2]}\n{text[-LONGEST // 2 :]}"
         # A lone surrogate is valid JSON, and no store or tokenizer takes it.
-        self.text = text = _CODE.sub("\n", text).encode(errors="replace").decode()
+        self.text = text = text.encode(errors="replace").decode()
         self.words: list[Word] = []
         sentence, end = -1, 0
         for found in _WORD.finditer(text):

@@ -1,5 +1,7 @@
 """Which facts bear on a chat, on each store."""
 
+import time
+
 import pytest
 
 import factmend
@@ -25,6 +27,8 @@ EDITS = [
     ("Halden Works", "auditor", "Dace Audit"),
 ]
 FIRM = {"role": "system", "content": "You are the assistant of Halden Works."}
+CODE = "```\n" + "x = 1\n" * 400 + "```\n"
+PROSE = "The rain went on all week. " * 120 + "\n"
 
 
 @pytest.fixture(scope="module")
@@ -127,6 +131,34 @@ def test_a_correction_is_given_where_only_the_model_knows_the_way_to_it(tmp_path
         asked = chat("What is the capital of the country where Fernando Pessoa was born?")
         assert triples(kb.brief(asked)) == [("Portugal", "capital", "Porto")]
         assert not kb.brief(chat("What is the capital of Spain?"))
+
+
+@pytest.mark.parametrize("pasted", [CODE + PROSE, PROSE + CODE], ids=["opening", "closing"])
+def test_a_question_is_read_after_long_material_with_one_fence_near_an_end(kb, pasted):
+    assert EDITS[2] in triples(kb.brief(chat(pasted + "What is the price of Ebb?")))
+
+
+def test_a_name_that_many_things_share_may_be_repeated_without_a_long_wait(tmp_path):
+    with factmend.connect(tmp_path / "facts.db") as kb:
+        kb.load([(f"Springfield (county {n})", "mayor", f"Mayor {n}") for n in range(60)])
+        assert kb.brief(chat("Who is the mayor of Springfield?"))
+        start = time.thread_time()
+        assert kb.brief(chat("Who is the mayor of Springfield? " * 90))
+        assert time.thread_time() - start < 5
+
+
+def test_a_long_list_gives_its_edits_without_a_long_wait_however_often_it_is_asked_for(tmp_path):
+    with factmend.connect(tmp_path / "facts.db") as kb:
+        kb.load([("Bigco", "employee", f"Worker {n}") for n in range(3000)])
+        hired = [("Bigco", "employee", name) for name in ("Ada Quill", "Noor Aziz", "Zoe Zeller")]
+        for edit in hired:
+            kb.edit(*edit, op="add")
+        assert kb.brief(chat("Who are the employees of Bigco?")).is_cut
+        start = time.thread_time()
+        brief = kb.brief(chat("Who are the employees of Bigco? " * 48))
+        assert time.thread_time() - start < 5
+    assert brief.is_cut
+    assert set(hired) <= set(triples(brief))
 
 
 @pytest.mark.parametrize("messages", ["Hello", None, [{"content": "Hi"}], [FIRM | {"content": 3}]])
