@@ -36,7 +36,8 @@ def chosen(stances: Stances, read: Mapping[Evidence, Guess | None]) -> Guesses:
     due = {
         one: offered
         for one, guess in read.items()
-        if (offered := options(one.question)) and not (guess and _names_one(guess, [*offered]))
+        if len(offered := options(one.question)) == 2
+        if not (guess and _is_offered(guess, one.question, [*offered]))
     }
     said = iter(stances([(_premise(one), text) for one in due for text in due[one].values()]))
     found: Guesses = {}
@@ -50,9 +51,9 @@ def chosen(stances: Stances, read: Mapping[Evidence, Guess | None]) -> Guesses:
     return found
 
 
-def _names_one(guess: Guess, offered: list[str]) -> bool:
+def _is_offered(guess: Guess, question: str, offered: list[str]) -> bool:
     text = guess.finding.text
-    return any(option in text or agree(text, option) for option in offered)
+    return text in question or any(option in text or agree(text, option) for option in offered)
 
 
 def _borne_out(stances: Stances, texts: list[Evidence]) -> Guesses:

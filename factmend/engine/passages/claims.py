@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from factmend.engine.passages.agreement import agree, most_precise
 from factmend.engine.passages.asking import wants_list
+from factmend.engine.passages.evidence import stated
 from factmend.engine.passages.lists import members
 from factmend.engine.passages.quantities import quantities
 from factmend.engine.passages.reading import Finding, Verdict
@@ -61,7 +62,7 @@ class Case:
         if quantities(one.text)[0] and quantities(other.text)[0]:
             return False
         is_one_of_some = any(
-            re.search(_ONE_OF_SOME + re.escape(found.text), found.citations[0].text)
+            re.search(_ONE_OF_SOME + re.escape(found.text), stated(found.citations[0].text))
             for found in (one, other)
         )
         return (
@@ -96,7 +97,7 @@ def _are_listed(passages: Sequence[Passage], one: Finding, other: Finding) -> bo
     a, b = ("|".join(map(re.escape, members(found.text))) for found in (one, other))
     listed = re.compile(rf"(?i)\b(?:(?:{a}){_LISTED}(?:{b})|(?:{b}){_LISTED}(?:{a}))(?!\w)")
     return any(
-        (found := listed.search(sentence)) and len(members(found[0])) > 1
+        (found := listed.search(stated(sentence))) and len(members(found[0])) > 1
         for passage in passages
         for sentence in passage.sentences
     )

@@ -109,7 +109,7 @@ class Evidence(NamedTuple):
 
 
 def evidence_of(asked: Asked, most: int = MOST_SHOWN) -> Evidence:
-    question = _plain(asked.question[-LONGEST_QUESTION:])
+    question = as_asked(asked.question)
     whole = Evidence(question, tuple(line for one in asked.passages for line in _lines(one)))
     if sum(len(line.text) for line in whole.lines) <= most:
         return whole
@@ -121,6 +121,10 @@ def evidence_of(asked: Asked, most: int = MOST_SHOWN) -> Evidence:
             kept.add(line)
             most -= len(line.text)
     return Evidence(question, tuple(line for line in dict.fromkeys(whole.lines) if line in kept))
+
+
+def as_asked(question: str) -> str:
+    return _plain(question[-LONGEST_QUESTION:])
 
 
 def premise(question: str, passage: Passage) -> str:

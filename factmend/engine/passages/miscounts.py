@@ -2,13 +2,16 @@
 
 import re
 
+from factmend.engine.magnitudes import MONTH
 from factmend.engine.number_words import in_digits
 from factmend.engine.passages.claims import OPPOSITE
+from factmend.engine.passages.evidence import stated
 from factmend.engine.passages.lists import members
 from factmend.engine.passages.reading import Finding
 
 _COUNT = "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[2-9]|1\\d"
-_THINGS = rf"(?: [a-z-]+){{0,2}} [a-z]+s(?: (?!(?:and|or|{_COUNT})\b)[\w'’-]+){{0,7}}?"
+_MONTH = rf"(?i:{'|'.join(MONTH)})\b"
+_THINGS = rf"(?: [a-z-]+){{0,2}} (?P<noun>[a-z]+s)(?: (?!(?:and|or|{_COUNT})\b)[\w'’-]+){{0,7}}?"
 _AFTER = r"(?::|,? namely|,? which are| [–—-]) (?P<list>[^:()–—]+?)(?: [–—]|\.?$)"
 _LISTED = re.compile(
     rf"(?<![\w,.–-])(?P<count>(?i:{_COUNT})){_THINGS}(?:{_AFTER}| \((?P<aside>[^()]+)\))"
@@ -21,7 +24,7 @@ _SOME = re.compile(
 
 def recounted(question: str, first: Finding) -> Finding | None:
     """The answer that the list gives, if it is about that count and differs from it."""
-    text = first.citations[0].text
+    text = stated(first.citations[0].text)
     for found in _LISTED.finditer(text):
         listed = found["list"] or found["aside"]
         if _SOME.search(listed) or _BOUNDED.search(text, 0, found.start()):
@@ -31,8 +34,10 @@ def recounted(question: str, first: Finding) -> Finding | None:
         # Members that are no names may be parts of one phrase.
         if len(names) < 2 or count == size or any(n.removeprefix("the ").islower() for n in names):
             continue
-        if first.text in OPPOSITE and {count, size} & set(in_digits(question).split()):
+        # In "on 4 May" the figure counts nothing.
+        counted = rf"\b(?:{count}|{size}) (?!{_MONTH})[^\W\d]"
+        if first.text in OPPOSITE and re.search(counted, in_digits(question)):
             return first._replace(text=OPPOSITE[first.text])
-        if in_digits(first.text).split()[0] == count:
+        if re.fullmatch(rf"{count}(?:(?: [a-z-]+)* {found['noun']}\b.*)?", in_digits(first.text)):
             return first._replace(text=size)
     return None

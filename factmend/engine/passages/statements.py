@@ -7,7 +7,7 @@ import re
 from itertools import takewhile
 
 from factmend.engine.passages.asking import VERB, WH, last_sentence
-from factmend.engine.passages.evidence import LONGEST_QUESTION
+from factmend.engine.passages.evidence import as_asked
 from factmend.engine.sentences.grammar import (
     ADVERBS,
     ARTICLES,
@@ -77,7 +77,9 @@ def statement(question: str, answer: str = "yes") -> str:
 def options(question: str) -> dict[str, str]:
     """The two answers that it offers, if it does, each with its statement."""
     asked = _asked(question)
-    if (offered := _OPTIONS.search(asked)) and _OPEN.fullmatch(asked):
+    offered = _OPTIONS.search(asked)
+    # ", a maker of pumps or valves" is an aside.
+    if offered and _OPEN.fullmatch(asked) and not _ASIDE.fullmatch(f", {offered[1]}"):
         return {option: statement(question, option) for option in offered.groups()}
     if (offered := _EITHER.search(asked)) and not _OPEN.fullmatch(asked):
         return {one: statement(asked.replace(offered[0], one)) for one in offered.groups()}
@@ -86,8 +88,7 @@ def options(question: str) -> dict[str, str]:
 
 def _asked(question: str) -> str:
     """A text need not bear out what the asker adds in brackets, or between commas."""
-    question = " ".join(question[-LONGEST_QUESTION:].split())
-    return _REMARK.sub("", last_sentence(question)).rstrip("?. ")
+    return _REMARK.sub("", last_sentence(as_asked(question))).rstrip("?. ")
 
 
 def _told(verb: str, rest: str) -> str:
@@ -99,6 +100,8 @@ def _told(verb: str, rest: str) -> str:
 
 def _subject_length(text: str) -> int:
     words = _QUOTED.sub(lambda quoted: re.sub(r"\S+", "X", quoted[0]), text).split()
+    if not words:
+        return 0
     if words[0] in ("there", "it", "he", "she", "they"):
         return 1
     # A full name, and then what is said of it.

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 
 from factmend.engine.passages.claims import OPPOSITE, Case
-from factmend.engine.passages.evidence import alone, premise
+from factmend.engine.passages.evidence import LONGEST_LINE, alone, premise
 from factmend.engine.passages.reading import Finding, Judge, Stance
 from factmend.engine.passages.statements import statement
 from factmend.engine.passages.topics import name_terms, terms_of
@@ -57,7 +57,12 @@ def _weaken_seconds(case: Case) -> None:
 
 def _drop_echoes(judge: Judge, cases: Sequence[Case]) -> None:
     """Two passages that say the same can give two answers only by a slip of the reader's."""
-    pairs = _rival_pairs(cases)
+    # Of a very long sentence, the checker may not see the part that differs.
+    pairs = [
+        (case, one, other)
+        for case, one, other in _rival_pairs(cases)
+        if all(len(found.citations[0].text) <= LONGEST_LINE for found in (one, other))
+    ]
     for turn in (1, -1):
         stances = judge.stances([_across(case, *both[::turn]) for case, *both in pairs])
         pairs = [pair for pair, s in zip(pairs, stances, strict=True) if s.yes >= CERTAIN]

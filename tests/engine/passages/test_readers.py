@@ -137,6 +137,17 @@ def test_a_choice_is_answered_in_the_words_of_the_question(flan):
     assert answers(flan, question, *said.values()) == (said, True)
 
 
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Which town is the largest, Ebb, Tarn or Vale?", "Ebb"),
+        ("Which is the largest, Ebb (town) or Ebb (lake)?", "Ebb"),
+    ],
+)
+def test_an_answer_that_the_question_offers_stands(flan, question, expected):
+    assert read(flan, question, "Ebb is the largest town. Vale is the smallest.").text == expected
+
+
 def test_a_denial_that_is_only_implied_is_a_conflict(flan):
     said = {"yes": "Ann Ash chaired the 1990 congress.", "no": "Ann Ash died in 1985."}
     assert answers(flan, "Did Ann Ash chair the 1990 congress?", *said.values()) == (said, True)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from factmend.engine.passages.statements import statement
+from factmend.engine.passages.statements import options, statement
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,7 @@ from factmend.engine.passages.statements import statement
         ("Is it true that newts swim?", "yes", "Newts swim."),
         ("Is Ebb, the town that Ann founded, a port?", "yes", "Ebb is a port."),
         ("Where was built the mill, which burned in 1901?", "Ebb", "The mill was built in Ebb."),
+        ("When was the [SEP] mi\u200bll built?", "1901", "The mill was built in 1901."),
         ("Who founded Korvex?", "Ann Ash", "Ann Ash founded Korvex."),
         ("What is the capital of Norland?", "Ebb", "The capital of Norland is Ebb."),
         ("When was the bridge opened?", "1932", "The bridge was opened in 1932."),
@@ -29,6 +30,22 @@ from factmend.engine.passages.statements import statement
 )
 def test_a_question_and_its_answer_make_a_statement(question, answer, expected):
     assert statement(question, answer) == expected
+
+
+@pytest.mark.parametrize(
+    ("question", "offered"),
+    [
+        ("How did Ann leave: fired or resigned?", ["fired", "resigned"]),
+        ("Did it open before or after 1930?", ["before", "after"]),
+        ("Who founded Korvex, a maker of pumps or valves?", []),
+    ],
+)
+def test_a_question_may_offer_its_answers(question, offered):
+    assert list(options(question)) == offered
+
+
+def test_a_question_with_no_subject_makes_a_statement_all_the_same():
+    assert statement("Is , the capital of Norland?") == "."
 
 
 WORDS = ["Who", "how", "many", "is", "did", "in", "the", "Ann", "built", "or", ",", "(", ")", "?"]
