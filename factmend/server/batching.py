@@ -12,6 +12,10 @@ from factmend.graph.store import StoreError
 from factmend.server.replies import Refusal
 from factmend.server.settings import Settings
 
+# After a batch, the next waits for this share of its time, and at most so many seconds.
+LINGER, LONGEST_LINGER = 0.2, 0.05
+TICK = 0.001
+
 Passages = Sequence[object] | None
 _Outcome = list[Answer] | Exception
 
@@ -27,7 +31,7 @@ class _Asked:
 
 
 class Asker:
-    """What arrives while one batch runs is the next.
+    """What arrives while one batch runs is the next, with what comes just after it.
 
     A batch reads the head as it starts, so no answer is older than its question.
     """
@@ -77,6 +81,7 @@ class Asker:
         while self._waiting:
             if not (batch := self._next_batch()):
                 continue
+            start = loop.time()
             outcomes = await loop.run_in_executor(self._thread, _answer, batch)
             for asked, outcome in zip(batch, outcomes, strict=True):
                 if asked.future.done():
@@ -85,6 +90,16 @@ class Asker:
                     asked.future.set_exception(outcome)
                 else:
                     asked.future.set_result(outcome)
+            await self._linger(len(batch), min((loop.time() - start) * LINGER, LONGEST_LINGER))
+
+    async def _linger(self, answered: int, seconds: float) -> None:
+        """Those just answered often ask again at once, and one large batch is the cheapest."""
+        loop, expected = asyncio.get_running_loop(), len(self._waiting) + answered
+        end = loop.time() + seconds * (expected > 1)
+        while loop.time() < end and len(self._waiting) < expected:
+            if self._count >= self._settings.max_questions:
+                return
+            await asyncio.sleep(TICK)
 
     def _next_batch(self) -> list[_Asked]:
         """The request that has waited longest, and those that read the same version."""

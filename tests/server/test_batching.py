@@ -4,6 +4,7 @@ import select
 import pytest
 
 import factmend
+from factmend.server import batching
 from factmend.server.batching import Asker
 from factmend.server.replies import Refusal
 from factmend.server.settings import Settings
@@ -74,6 +75,27 @@ def test_a_question_that_is_given_up_leaves_the_others_their_answers(kb, method)
 
     assert asyncio.run(ask()) == ["b", "d"]
     assert method.batches == [["a", "b"], ["d"]]
+
+
+def test_those_just_answered_may_join_the_batch_that_waits(kb, method, monkeypatch):
+    # So long that only their return ends the wait.
+    monkeypatch.setattr(batching, "LINGER", 1e9)
+    monkeypatch.setattr(batching, "LONGEST_LINGER", 60)
+
+    async def ask():
+        asker = Asker(Settings())
+        method.gate.clear()
+        first = asyncio.create_task(asker.ask(kb, "a"))
+        await asyncio.to_thread(method.entered.wait)
+        waiting = asyncio.create_task(asker.ask(kb, "b"))
+        await asyncio.sleep(0)
+        method.gate.set()
+        await first
+        await asyncio.sleep(0.05)
+        await asyncio.gather(waiting, asker.ask(kb, "c"))
+
+    asyncio.run(ask())
+    assert method.batches == [["a"], ["b", "c"]]
 
 
 def test_the_server_goes_on_while_a_batch_runs_and_the_next_sees_the_edit(kb, method, served):
