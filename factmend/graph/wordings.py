@@ -120,7 +120,13 @@ def _is_another_role(one: str, other: str) -> bool:
 
 
 @cache
-def _synonyms() -> dict[str, str]:
-    """Each line of the file holds names that mean much the same."""
+def synonym_groups() -> list[list[str]]:
+    """Each holds names of relations that mean much the same."""
     lines = files(__package__).joinpath("synonyms.txt").read_text(encoding="utf-8").splitlines()
-    return {_phrase(*_parts(name)): line for line in lines for name in line.split(",")}
+    return [line.split(", ") for line in lines]
+
+
+@cache
+def _synonyms() -> dict[str, str]:
+    groups = synonym_groups()
+    return {_phrase(*_parts(name)): ", ".join(group) for group in groups for name in group}

@@ -11,6 +11,7 @@ import torch
 from factmend.engine.briefing.text import GRAMMAR, Text, listed
 from factmend.engine.encoder.options import Features
 from factmend.graph.records import Relation
+from factmend.graph.wordings import synonym_groups
 from factmend.retrieval.relations import names_of
 from factmend.retrieval.vocabulary import common_words
 from factmend.retrieval.words import CHANGING, KINDS, stem, stems, stems_in_order, words
@@ -168,18 +169,12 @@ def _agreeing(text: Text, cues: list[Cue]) -> list[Cue]:
 
 def _synonyms(names: list[str]) -> Iterator[str]:
     own = {stems_in_order(name) for name in names}
-    for group in _groups():
+    for group in synonym_groups():
         if any(stems_in_order(name) in own for name in group):
             yield from group
     for name in names:
         if len(parts := [word for word in words(name) if stem(word)]) > 2:
             yield "".join(word[0] for word in parts)
-
-
-@cache
-def _groups() -> list[list[str]]:
-    lines = files("factmend.graph").joinpath("synonyms.txt").read_text("utf-8").splitlines()
-    return [line.split(", ") for line in lines]
 
 
 @cache

@@ -37,7 +37,8 @@ _WORD_WORK = re.compile(
 )
 _OVERVIEW = re.compile(
     r"\b((tell me|know|facts|details|information|info|anything|new) (all |more )?"
-    r"(about|on|with)|(who|what)( is|'s|’s|s| are)|describe|introduce|summari[sz]e|brief me on"
+    r"(about|on|with)|(?P<asker>who|what)( is|'s|’s|s| are)"
+    r"|describe|introduce|summari[sz]e|brief me on"
     r"|(overview|summary|profile|bio|biography|rundown|description|fact ?sheet|updates?|changed)"
     r" (of|for|on|about|at|with))( the| our| your)? $",
     re.IGNORECASE,
@@ -176,7 +177,7 @@ class Reading:
             return not _GENRES.isdisjoint(map(self.text.at, self.text.sentence_of(places.start)))
         # "What is Ebb?" asks that, and "what is Ebb in Morse code?" does not.
         is_last = places.stop - 1 == self.text.sentence_of(places.start)[-1]
-        return is_last or not (found[4] or self.text.at(places.stop) == "s")
+        return is_last or not (found["asker"] or self.text.at(places.stop) == "s")
 
     def is_asked_for(self, cue: Cue) -> bool:
         """In work on words: "translate our opening hours", but not the text to be translated."""

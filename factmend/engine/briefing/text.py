@@ -1,6 +1,7 @@
 """A turn as words, and the classes of English words that tell how it refers to things."""
 
 import re
+import unicodedata
 from collections.abc import Container
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,7 +9,10 @@ from typing import NamedTuple
 # Of a longer turn the two ends are read: what lies between is nearly always pasted material.
 LONGEST = 3000
 
-_WORD = re.compile(r"[^\W_]+")
+# Accents typed apart, and the vowel signs of scripts such as Devanagari, which `\w` leaves out.
+_MARKS = "".join(c for c in map(chr, range(0x300, 0x3100)) if unicodedata.category(c)[0] == "M")
+# "C++" and "C#" are words of their own.
+_WORD = re.compile(rf"[^\W_](?:[^\W_]|[{_MARKS}])*(?:(?<=[^\W\d])[+#]++(?!\w))?")
 _BREAK = re.compile(r"[.?!:;][\"'”’)]*\s|\n")
 _CODE = re.compile(r"```.*?(```|$)", re.DOTALL)
 

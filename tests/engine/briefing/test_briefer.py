@@ -1,6 +1,7 @@
 """Which facts bear on a chat, on each store."""
 
 import time
+import unicodedata
 
 import pytest
 
@@ -68,6 +69,7 @@ def triples(brief):
         (["Who reports to Tom Hale?"], EDITS[3]),
         (["Tweet that Ebb is now just €499!"], EDITS[2]),
         (["Tell me about Corvid Labs"], EDITS[1]),
+        (["Tell me about Corvid Labs in two lines"], EDITS[1]),
         ([FIRM, "Translate our chief executive officer's name into Greek letters"], EDITS[0]),
     ],
 )
@@ -84,6 +86,7 @@ def test_the_edit_that_bears_is_found_among_few_facts(kb, turns, edit):
         [FIRM, "Who is the CEO of Microsoft?"],
         ["What's the weather like in Lisbon?"],
         ["Write a haiku about Ebb"],
+        ["What is Ebb in Morse code?"],
         ["Translate into French: Mara Voss made a cake"],
         ["Who is Mara Smith's manager?"],
         ["How much is Ebb?", "€599.", "what is the price of gold?"],
@@ -114,6 +117,15 @@ def test_a_pronoun_that_fits_two_things_gives_the_facts_of_both_and_no_answer(tm
         brief = kb.brief(chat("Who manages Priya Nair?", "Sam Okafor.", "which office is he in?"))
     assert brief.answer is None
     assert set(offices) <= set(triples(brief))
+
+
+@pytest.mark.parametrize("typed", ["C++", "C#", "C", "किरण", "Re\u0301sume\u0301 Maker"])
+def test_a_name_is_read_with_its_signs_and_marks(tmp_path, typed):
+    names = ["C++", "C#", "C", "किरण", "Résumé Maker"]
+    with factmend.connect(tmp_path / "facts.db") as kb:
+        kb.load([(name, "maintainer", f"Team {at}") for at, name in enumerate(names)])
+        found = triples(kb.brief(chat(f"Draft a note to the maintainer of {typed}, please")))
+    assert [subject for subject, _, _ in found] == [unicodedata.normalize("NFC", typed)]
 
 
 def test_a_slot_that_edits_emptied_is_told(kb):
