@@ -7,6 +7,7 @@ from typer import Option
 
 from factmend.cli import options
 from factmend.cli.output import print_note
+from factmend.client import hosting
 from factmend.client.knowledge_base import connect
 from factmend.graph.snapshot import EMPTY
 from factmend.graph.store import MAIN
@@ -45,6 +46,9 @@ def serve(
     branch: options.Branch = MAIN,
     graph: options.Graph = "default",
     database: options.Database = None,
+    preload: Annotated[
+        bool, Option("--preload", help="Load the models, the reader too, before taking requests.")
+    ] = False,
 ) -> None:
     """Serve the graph: an HTTP API, an edited model behind the OpenAI protocol, and a page.
 
@@ -79,5 +83,7 @@ def serve(
     ):
         if kb.head == EMPTY:
             print_note(f"The graph {graph!r} has no commits yet: check --db, or load facts.")
+        if preload:
+            hosting.preload(kb)
         ready = f"Serving at {url_of(listener)} (Ctrl-C stops it)"
         Server(create_app(kb, settings), lambda: print(ready, flush=True)).run([listener])

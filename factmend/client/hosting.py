@@ -37,6 +37,10 @@ def is_pinned(kb: KnowledgeBase) -> bool:
     return kb._pinned is not None
 
 
+def preload(kb: KnowledgeBase) -> None:
+    kb._connection.answerer.preload(kb._view())
+
+
 def reading_key(kb: KnowledgeBase) -> Hashable:
     """Equal for two knowledge bases that always read the same version."""
     pinned = kb._pinned

@@ -10,8 +10,14 @@ from factmend.engine.briefing.brief import Brief, Turn
 from factmend.engine.llm.cache import CachedDriver
 from factmend.engine.llm.driver import Driver, Prompt, Reply, checked_replies
 from factmend.engine.llm.registry import driver_loader
-from factmend.engine.methods import Method, MethodOptions, method_loader, refuse_passages
-from factmend.engine.passages.readers import LLM, reader_loader
+from factmend.engine.methods import (
+    Method,
+    MethodOptions,
+    method_loader,
+    reads_passages,
+    refuse_passages,
+)
+from factmend.engine.passages.readers import LLM, preload_reading, reader_loader
 from factmend.engine.passages.reading import Reader
 from factmend.engine.plan import Item
 from factmend.errors import FactmendError
@@ -93,6 +99,12 @@ class Answerer:
                 self._prepared_for = None
                 self._method.prepare(snapshot, self.llm)
                 self._prepared_for = key
+
+    def preload(self, snapshot: View) -> None:
+        """Load now the models that a question would, so that a wrong name fails at once."""
+        self.prepare(snapshot)
+        if reads_passages(self._named):
+            preload_reading(self.reader)
 
     def answer(self, snapshot: View, items: Sequence[Item]) -> list[Answer]:
         if any(item.passages for item in items):

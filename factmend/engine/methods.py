@@ -84,10 +84,15 @@ def method_name(method: str | None) -> str:
     return ALIASES.get(method or "", method or "auto")
 
 
+def reads_passages(method: str | Method | None) -> bool:
+    """Whether it uses our reader. One of the user's own may read them in its own way."""
+    return isinstance(method, str | None) and method_name(method) in _TAKEN_BY["reader"]
+
+
 def refuse_passages(method: str | Method | None) -> None:
     """A published method would answer as if it had been given none."""
     name = method_name(method) if isinstance(method, str) else None
-    if name in METHODS and name not in _TAKEN_BY["reader"]:
+    if name in METHODS and not reads_passages(name):
         raise FactmendError(f"The method {name} reads no passages: choose auto or llm.")
 
 

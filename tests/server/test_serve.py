@@ -8,6 +8,7 @@ from pathlib import Path
 
 import httpx2
 import pytest
+from huggingface_hub import snapshot_download
 
 import factmend
 from tests.server.standing_in import WORLD, begin_upload, client, eventually, finish
@@ -81,6 +82,23 @@ def test_tokens_come_from_the_environment_and_are_never_printed(tmp_path):
     assert url.startswith("http://127.0.0.1:")
     assert [head.get("can_write") for head in heads] == [False, True, None]
     assert (heads[0]["graph"], heads[0]["branch"]) == ("books", "draft")
+
+
+def test_with_preload_the_reader_is_loaded_or_refused_before_the_first_request(tmp_path):
+    folder = tmp_path / "reader"
+    where = ("--db", tmp_path / "facts.db", "--port", 0, "--reader", folder, "--preload")
+    with serve(*where) as server:
+        said, complaint = server.communicate(timeout=300)
+    assert (server.returncode, said) == (1, "")
+    assert str(folder) in complaint
+    assert "Traceback" not in complaint
+
+    wanted = ["*.json", "*.txt", "*.safetensors"]
+    folder.symlink_to(snapshot_download("deepset/tinyroberta-squad2", allow_patterns=wanted))
+    asked = {"question": "When was Petrel launched?", "passages": ["Petrel was launched in 1911."]}
+    with serve(*where) as server, client(server.stdout.readline().split()[2]) as api:
+        folder.unlink()
+        assert api.post("/api/ask", json=asked).json()["text"] == "1911"
 
 
 def test_it_refuses_to_start_in_the_open_or_on_a_port_that_is_taken(tmp_path):

@@ -11,6 +11,8 @@ from factmend.engine.passages.local_reader import LocalReader
 from factmend.engine.passages.reading import Asked, Finding, Reader
 from factmend.errors import FactmendError, ModelError
 from factmend.retrieval.models import loading
+from factmend.retrieval.passages.meanings import embed
+from factmend.retrieval.passages.reranker import shared_reranker
 
 DEFAULT = "google/flan-t5-large"
 LLM = "llm"
@@ -66,6 +68,15 @@ def reader_loader(choice: str | Reader | None) -> Callable[[Driver | None], Read
         )
     assert isinstance(choice, Reader)
     return lambda llm: choice if isinstance(choice, NamedReader) else OwnReader(choice)
+
+
+def preload_reading(reader: Reader) -> None:
+    """The reader's models, and those that search. Each loads at its first text."""
+    text = "A model is loaded."
+    if isinstance(reader, NamedReader) and isinstance(model := reader.loaded, LocalReader):
+        model.stances([(text, text)])
+    shared_reranker().scores([(text, text)])
+    embed([text])
 
 
 def _with_llm(llm: Driver | None) -> Reader:
