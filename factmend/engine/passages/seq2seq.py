@@ -12,9 +12,9 @@ from factmend.engine.llm.int8 import Int8Linear, to_int8
 from factmend.engine.passages.spans import plain_letter
 from factmend.errors import ModelError
 from factmend.retrieval.models import best_device
+from factmend.retrieval.passages.remembered import REMEMBERED
 
 REPLY_TOKENS = 32
-REMEMBERED = 20_000
 BATCH_TOKENS = {"cpu": 2_048, "mps": 4_096, "cuda": 16_384}
 # Each is told by its first token, in either case.
 OPENINGS = {"yes": ("yes", "Yes"), "no": ("no", "No"), "silent": ("unanswerable", "It's")}
