@@ -30,6 +30,15 @@ _TWO_CAPITALS = re.compile(r"([A-Z])\.?([A-Z])\.?")
 # Each is a city too, so it does not merely hold another.
 _CITIES = ("newyork", "washington", "quebec", "victoria")
 _FILLERS = stems("age aged old year total between until through")
+_PERIOD = re.compile(
+    r"(?:\b(?:per|an?|each|every) |/ ?)(hour|day|week|month|quarter|year|annum)\b"
+    r"|\b(hour|dai|week|month|quarter|year|annual)ly\b",
+    re.IGNORECASE,
+)
+_PERIODS = {"dai": "day", "annum": "year", "annual": "year"}
+# Python 3.1 is not Python 3.10.
+_VERSION = re.compile(r"(?:\b[A-Z]\w*[a-z] |\biOS |\b(?i:version |release |v))\d+\.\d+$")
+_DOTTED = re.compile(r"\d+(?:\.\d+)+$")
 
 _Known = Callable[[str], frozenset[str]]
 
@@ -41,6 +50,8 @@ class _Answer(NamedTuple):
     quantities: tuple[Quantity, ...]
     # The words beside the quantities.
     rest: str
+    # Of a rate: "month" for "$10 a month".
+    period: str = ""
 
 
 def agree(one: str, other: str, view: View | None = None) -> bool:
@@ -70,7 +81,11 @@ def _read(text: str) -> _Answer:
     if not text.istitle() or text == "None":
         text = _NONE.sub("0 ", text).strip()
     found, rest = quantities(text)
-    return _Answer(text, None, bool(_NEGATION.search(text)), found, rest)
+    period = ""
+    if found and (rate := _PERIOD.search(rest)):
+        period, rest = (rate[1] or rate[2]).lower(), _PERIOD.sub("", rest).strip()
+    is_negated = bool(_NEGATION.search(text))
+    return _Answer(text, None, is_negated, found, rest, _PERIODS.get(period, period))
 
 
 def _agree(one: str, other: str, known: _Known) -> bool:
@@ -97,7 +112,9 @@ def _agree(one: str, other: str, known: _Known) -> bool:
 def _same(a: _Answer, b: _Answer, known: _Known) -> bool:
     """As wholes."""
     if a.quantities and b.quantities:
-        if len(a.quantities) != len(b.quantities):
+        if len(a.quantities) != len(b.quantities) or _are_other_versions(a.text, b.text):
+            return False
+        if a.period and b.period and a.period != b.period:
             return False
         these, those = stems(a.rest) - _FILLERS, stems(b.rest) - _FILLERS
         return all(map(can_be_same, a.quantities, b.quantities)) and (
@@ -110,6 +127,11 @@ def _same(a: _Answer, b: _Answer, known: _Known) -> bool:
     if fold(a.text) == fold(b.text) or (is_plain and same_name(a.text, b.text)):
         return True
     return any(known(x) & known(y) for x in {a.text, bare(a.text)} for y in {b.text, bare(b.text)})
+
+
+def _are_other_versions(one: str, other: str) -> bool:
+    numbers = {found[0] for text in (one, other) if (found := _DOTTED.search(text))}
+    return len(numbers) > 1 and any(map(_VERSION.search, (one, other)))
 
 
 def _same_with_brackets(one: str, other: str, known: _Known) -> bool:
@@ -173,6 +195,8 @@ def _precision(text: str) -> tuple[float, ...]:
         sum(bool(date.month) + bool(date.day) - (not date.years) for date in dates),
         -sum(date.years[1] - date.years[0] for date in dates if date.years),
         -sum(amount.step > 1 for amount in amounts),
-        sum(map(is_telling, words(answer.rest.replace(".", "")))) + any(a.unit for a in amounts),
+        sum(map(is_telling, words(answer.rest.replace(".", ""))))
+        + any(a.unit for a in amounts)
+        + bool(answer.period),
         len(answer.rest.replace(".", "")) if not answer.quantities and bare(text) == text else 0,
     )

@@ -13,8 +13,10 @@ class Unit(NamedTuple):
     zero: Fraction = Fraction(0)
 
 
+# Currencies that are known only by their code.
+CODES = ("brl", "dkk", "hkd", "mxn", "nok", "pln", "sek", "sgd")
 # Each unit is its size and its spellings, which may also take an "s" if they are words.
-_TABLE = {
+_TABLE: dict[tuple[str, str], str] = {
     ("length", "metric"): """0.001 mm millimetre, 0.01 cm centimetre, 1 m metre,
         1000 km kilometre""",
     ("length", "imperial"): """0.0254 inch inches, 0.3048 ft foot feet, 0.9144 yd yard,
@@ -42,7 +44,13 @@ _TABLE = {
     ("euros", ""): "1 € eur euro",
     ("sterling", ""): "1 £ gbp pounds_sterling",
     ("yen", ""): "1 ¥ jpy yen",
-}
+    ("cad", ""): "1 cad c$ ca$ canadian_dollar",
+    ("aud", ""): "1 aud a$ au$ australian_dollar",
+    ("nzd", ""): "1 nzd nz$ new_zealand_dollar",
+    ("chf", ""): "1 chf swiss_franc",
+    ("cny", ""): "1 cny rmb yuan",
+    ("inr", ""): "1 ₹ inr indian_rupee",
+} | {(code, ""): f"1 {code}" for code in CODES}
 _CELSIUS = Unit("temperature", "metric")
 _FAHRENHEIT = Unit("temperature", "imperial", Fraction(5, 9), Fraction(32))
 

@@ -27,6 +27,10 @@ SAME = pairs("""
     $5m | 5 million dollars
     25% | twenty-five per cent
     1.50 | 1.5
+    $10 a month | $10 monthly
+    $10 per year | $10
+    CHF 100 | 100 Swiss francs
+    Python 3.10 | 3.10
     three wives | 3
     three wives | 3 wives
     aged 42 | 42 years old
@@ -107,6 +111,13 @@ SAME = pairs("""
     not married | never married
 """)
 DIFFERENT = pairs("""
+    $10 a month | $10 a year
+    £9/hour | £9 daily
+    USD 100 | CAD 100
+    €100 | 100 SEK
+    Python 3.1 | Python 3.10
+    version 2.1 | 2.10
+    3.2.1 | 3.2.4
     three | four
     3 | 30
     -5 | 5
