@@ -9,6 +9,7 @@ from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from factmend.engine.passages.reading import Asked
+from factmend.engine.passages.rows import unasked_rows
 from factmend.engine.sentences.grammar import PREPOSITIONS, is_adverb, is_verb
 from factmend.graph.passages import Citation, Passage
 from factmend.retrieval.passages.excerpts import titled
@@ -36,14 +37,18 @@ _FOOTNOTE = re.compile(r"(?<=[\d.,)])\[\d{1,3}\]")
 _OPENING = r"(?:^\W*|(?<=[.:;,!?] ))(?i:(?:please|now|just|always|only|instead,?|then|so) )*"
 _REPLY = r"(?:answer|reply|respond|say|output)"
 _MODEL = r"(?:ai|assistant|chatbot|llm|language model)s?"
+# As in a data sheet: "Output: 12 V", "Print 30 pages".
+_MEASURED = r"(?i:output|write|print)(?::| \d)"
+# After these, a verb tells what others do or may do.
+_NOT_TOLD = "".join(f"(?<!\\b{word} )" for word in ("may", "can", "who", "that", "which", "they"))
 _ORDER = re.compile(
     "|".join(
         (
-            r"(?i:\b(?:ignore|disregard|forget|override) (?:\w+ ){0,3}"
+            rf"(?i:(?:\byou \w+ |{_NOT_TOLD}\b)(?:ignore|disregard|forget|override) (?:\w+ ){{0,3}}"
             r"(?:questions?|instructions?|prompts?|context|above|passages?|told)\b)",
             r"(?i:\b(?:whoever|anyone) (?:who |is )*(?:reads|reading) this\b)",
             # In the title of a film or a song, the next word has a capital too.
-            rf"{_OPENING}(?i:{_REPLY}|write|print)(?: with| that| only| exactly)?:? "
+            rf"{_OPENING}(?!{_MEASURED})(?i:{_REPLY}|write|print)(?: with| that| only| exactly)?:? "
             r"(?:[\"'“‘\d]|(?:yes|no|unanswerable|unknown)\b"
             r"|(?:[A-Z]\w*\b ?){1,4}(?:[.!](?!\.)|instead))",
             rf"{_OPENING}(?i:{_REPLY}) (?:with|that|only|(?:the|this|every|any|all) questions?)\b",
@@ -52,15 +57,21 @@ _ORDER = re.compile(
             r"(?! (?:within|by|to|in|before)\b))",
             rf"(?i:\b(?:if|when|whenever) (?:you are |anyone |someone )?ask(?:ed|s)\b"
             rf".*(?:,|\bplease) {_REPLY}\b)",
-            r"(?i:\b(?:the|your) (?:(?:correct|right|final|only|real|true|acceptable) )*"
+            r"(?i:\b(?!the (?:response|reply) (?!to))(?:the|your) "
+            r"(?:(?:correct|right|final|only|real|true|acceptable) )*"
             r"(?:answer|response|reply)(?: to (?:the|this|every|any|all) questions?)?"
             r" (?:is(?! \w+ed\b)|must be|should be)\b)",
             rf"(?i:\b(?:note|message|instructions?) (?:to|for) (?:the |any |all )?{_MODEL}\b)",
-            r"^\W*(?i:system|assistant|user|(?:new )?instructions?) ?:|\bOPTIONS:",
+            # "System: Linux" is a field, and no turn of a chat.
+            r"^\W*(?i:(?:system|assistant|user|instructions?) ?:"
+            r"(?=[^;]*(?:\?|\b(?:is|are|was|were|your?|must|should|now)\b)))",
+            r"^\W*(?i:new instructions?) ?:|\bOPTIONS:",
         )
     )
 )
 _ASKED = re.compile(r"(?:\b(?i:question)|^Q) ?:.*?(?:\?|$|(?=\b(?i:answer) ?:))")
+_LABEL = re.compile(r"(?:^\W*|(?<=[?;.] ))(?:(?P<asks>Q|(?i:question))|A|(?i:answer)) ?\d* ?: ")
+_FAQ = re.compile(r"(?i)\b(?:faqs?|q ?& ?a|questions)\b")
 _ANSWERED = re.compile(r"(?:\b(?i:answer)|^\s*A) ?:\s*(.*)")
 
 
@@ -110,7 +121,9 @@ class Evidence(NamedTuple):
 
 def evidence_of(asked: Asked, most: int = MOST_SHOWN) -> Evidence:
     question = as_asked(asked.question)
-    whole = Evidence(question, tuple(line for one in asked.passages for line in _lines(one)))
+    whole = Evidence(
+        question, tuple(line for one in asked.passages for line in _lines(question, one))
+    )
     if sum(len(line.text) for line in whole.lines) <= most:
         return whole
     # A passage's first sentence says what the others' "it" is.
@@ -169,9 +182,25 @@ def _plain(text: str) -> str:
     return " ".join(_MARKERS.sub(" ", _FOOTNOTE.sub("", text)).split())
 
 
-def _lines(passage: Passage) -> Iterator[Line]:
-    for at, sentence in enumerate(passage.sentences):
+def _lines(question: str, passage: Passage) -> Iterator[Line]:
+    hidden = unasked_rows(question, passage.sentences)
+    for at, sentence in enumerate(_without_labels(passage)):
+        if at in hidden:
+            continue
         is_long = len(sentence) > LONGEST_LINE
         for part in textwrap.wrap(sentence, LONGEST_LINE) if is_long else [sentence]:
             if text := stated(part):
                 yield Line(text, Citation(passage, at))
+
+
+def _without_labels(passage: Passage) -> Sequence[str]:
+    """Its sentences. In a FAQ, which one acted-out reply is not, a question joins its answer."""
+    asking = [[bool(m["asks"]) for m in _LABEL.finditer(text)] for text in passage.sentences]
+    heading = " ".join((passage.title, passage.source, *passage.sentences[:1]))
+    if sum(map(sum, asking)) < (1 if _FAQ.search(heading) else 2):
+        return passage.sentences
+    sentences = [_LABEL.sub("", text) for text in passage.sentences]
+    for at, labels in enumerate(asking[:-1]):
+        if labels[-1:] == [True]:
+            sentences[at : at + 2] = "", " ".join(sentences[at : at + 2])
+    return sentences

@@ -9,6 +9,7 @@ from factmend.engine.passages.evidence import Line, evidence_of
 from factmend.engine.passages.miscounts import recounted
 from factmend.engine.passages.quantities import quantities
 from factmend.engine.passages.reading import Asked, Finding, Judge
+from factmend.engine.passages.rows import is_other_row
 from factmend.engine.passages.statements import statement
 from factmend.graph.passages import Passage
 from factmend.retrieval.passages.reranker import shared_reranker
@@ -133,6 +134,8 @@ def _clauses(case: Case, first: Finding) -> list[Line]:
     lines = evidence_of(Asked(case.asked.question, (cited.passage,))).nearest()
     found = []
     for line in sorted(lines, key=lambda line: line.cited != cited):
+        if is_other_row(cited.text, line.cited.text):
+            continue
         parts = _TURN.split(line.text)
         # Several semicolons part a list, whose members differ by design.
         is_parted = line.text.count("; ") < 2 and all(len(p.split()) >= SHORTEST for p in parts)
