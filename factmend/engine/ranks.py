@@ -13,6 +13,7 @@ from factmend.engine.answer import Answer, Status
 from factmend.engine.memory import Memory
 from factmend.engine.passages.library import Library, has_text, values_of
 from factmend.engine.passages.mending import Whole, read_mended
+from factmend.engine.passages.roles import without_slides
 from factmend.engine.passages.steps import for_text, is_chain
 from factmend.engine.passages.straying import has_strayed
 from factmend.engine.plan import Ask, Item, Plan
@@ -42,6 +43,10 @@ def answer_plans(
 
     answers = walked(sorted(set(range(len(items))).difference(texts)), memory, None)
     answers |= walked(texts, None, None)
+    mended = {at: without_slides(items[at], fitted[at], answers[at], library) for at in fitted}
+    slid = [at for at in fitted if mended[at] != fitted[at]]
+    fitted |= mended
+    answers |= walked(slid, None, None)
     chains = {at for at, plan in fitted.items() if is_chain(items[at].question, plan)}
     held = {at for at in fitted if _is_graphs(answers[at])}
     # A first hop from text may lead to a slot that the graph holds.
@@ -56,7 +61,7 @@ def answer_plans(
     for at, whole in zip(open_, read_mended([items[at] for at in open_], library), strict=True):
         is_stray = at in chains and has_strayed(whole.verdict, fitted[at], answers[at])
         if whole.originals or (whole.verdict.findings and not is_stray):
-            answers[at] = _answer(whole, plans[at])
+            answers[at] = _answer(whole, fitted.get(at))
 
     gaps = [at for at in fitted if memory and answers[at].missing]
     answers |= walked([at for at in gaps if at in stepwise], memory, library)

@@ -11,6 +11,7 @@ from typing import ClassVar, NamedTuple
 
 from factmend.engine.passages.quantities import Date, Quantity, can_be_same, quantities
 from factmend.engine.passages.reading import Asked, Reader
+from factmend.engine.passages.roles import states
 from factmend.engine.passages.same_name import same_name
 from factmend.engine.plan import Step
 from factmend.graph.corpus import marked_passages
@@ -92,7 +93,8 @@ def _settled(view: View, page: Sequence[Citation], reader: Callable[[], Reader])
         for at, slot in unsure
     ]
     for (at, slot), found in zip(unsure, reader().read(asked) if asked else [], strict=True):
-        if found and _may_hold(found.text, slot) and not _is_subject(found.text, slot):
+        is_value = found and _may_hold(found.text, slot) and not _is_subject(found.text, slot)
+        if found and is_value and states(reader(), slot.subject, slot.relation, found):
             settled.add(at)
     return settled
 

@@ -13,7 +13,9 @@ from typing import NamedTuple
 from factmend.engine.passages.agreement import agree
 from factmend.engine.passages.library import Library, values_of
 from factmend.engine.passages.lists import members
+from factmend.engine.passages.readers import judge_of
 from factmend.engine.passages.reading import Asked, Finding, Verdict
+from factmend.engine.passages.roles import answers, states
 from factmend.engine.passages.straying import roots
 from factmend.engine.passages.topics import name_terms, terms, terms_of
 from factmend.engine.passages.whole import read_whole
@@ -38,6 +40,10 @@ SLOTS_READ = 3
 # The reranker's logit under which a sentence does not speak of a slot.
 UNRELATED = -3.0
 
+# What an answer is, as against what it is about.
+_ASKING = re.compile(
+    r"(?i)\b(?:how (?:much|many|long|often)|^(?:\w+ )?(?:which|what) (?!is|was)\w+)"
+)
 _TWO_ROLES = re.compile(r"\b([a-z]+) and ([a-z]+)\b")
 
 
@@ -101,25 +107,31 @@ def held_as(
 ) -> Relation | None:
     """The graph's own name for a hop that a passage gave, if it says otherwise under that name.
 
-    "The man behind" a film is its director if the text gives one man for both. But not if it also
-    has the step's words, as in "written and directed by".
+    "The man behind" a film is its director if the text gives one man for both. If it also has the
+    step's words, as in "written and directed by", the one must follow from the other.
     """
     view, cited = item.view, found.citations[0]
-    if not subject.id or step.backward or roots(step.words) & roots(cited.text):
+    is_worded = bool(roots(step.words) & roots(cited.text))
+    if not subject.id or step.backward or (is_worded and not judge_of(library.reader)):
         return None
+    is_held, question = answers if is_worded else states, step.asking(subject.label)
     slots = [s for s in _slots(view, [subject]) if s.instead_of(found.text, view) is not None]
     pairs = _likeliest([(slot, cited) for slot in slots])
     asked = [Asked(slot.question, (passage,)) for slot, passage in pairs]
     for (slot, _), other in zip(pairs, library.reader.read(asked) if asked else [], strict=True):
-        if other and other.citations[0] == cited and agree(other.text, found.text, view):
+        is_same = other and other.citations[0] == cited and agree(other.text, found.text, view)
+        if is_same and is_held(library.reader, subject, slot.relation, found, question):
             return slot.relation
     return None
 
 
 def _mend(whole: Whole, library: Library) -> bool:
     """Whether any cited sentence was changed."""
-    view = whole.item.view
-    cited = _relied_on(whole) if view.relations() else []
+    view, question, findings = whole.item.view, whole.item.question, whole.verdict.findings
+    if not view.relations():
+        return False
+    direct = findings if any(_is_direct(question, one.citations[0]) for one in findings) else ()
+    cited = [one.citations[0] for one in direct] or _relied_on(whole)
     slots = [(slot, one) for one in cited for slot in _slots(view, _subjects(view, one))]
     pairs = _likeliest(slots)
     asked = [Asked(slot.question, (passage,)) for slot, passage in pairs]
@@ -129,13 +141,22 @@ def _mend(whole: Whole, library: Library) -> bool:
     ):
         if not found or found.citations[0] not in cited or passage in mended:
             continue
-        if _asks_another_role(whole.item.question, slot, found.citations[0].text):
+        if _asks_another_role(question, slot, found.citations[0].text):
             continue
         values = slot.instead_of(found.text, view)
-        if values is not None and found.text in found.citations[0].text:
+        if values is None or found.text not in found.citations[0].text:
+            continue
+        # An answer in the question's own words may be to that question alone, and not the slot's.
+        own = next((o for o in direct if o.text in found.text or found.text in o.text), None)
+        if not own or states(library.reader, slot.subject, slot.relation, own, question):
             _override(whole, slot, found, " and ".join(values))
             mended.add(passage)
     return bool(mended)
+
+
+def _is_direct(question: str, cited: Citation) -> bool:
+    """Whether one sentence has all the question's words, so that no other led to it."""
+    return roots(_ASKING.sub("", question)) <= roots(f"{cited.title} {cited.text}")
 
 
 def _asks_another_role(question: str, slot: _Slot, sentence: str) -> bool:

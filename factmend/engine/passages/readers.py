@@ -8,7 +8,7 @@ from functools import lru_cache
 from factmend.engine.llm.driver import Driver
 from factmend.engine.passages.llm_reader import LlmReader
 from factmend.engine.passages.local_reader import LocalReader
-from factmend.engine.passages.reading import Asked, Finding, Reader
+from factmend.engine.passages.reading import Asked, Finding, Judge, Reader
 from factmend.errors import FactmendError, ModelError
 from factmend.retrieval.models import loading
 from factmend.retrieval.passages.meanings import embed
@@ -70,11 +70,17 @@ def reader_loader(choice: str | Reader | None) -> Callable[[Driver | None], Read
     return lambda llm: choice if isinstance(choice, NamedReader) else OwnReader(choice)
 
 
+def judge_of(reader: Reader) -> Judge | None:
+    """The reader, if it has a checker. One that is named is loaded to tell."""
+    loaded = reader.loaded if isinstance(reader, NamedReader) else reader
+    return loaded if isinstance(loaded, Judge) else None
+
+
 def preload_reading(reader: Reader) -> None:
     """The reader's models, and those that search. Each loads at its first text."""
     text = "A model is loaded."
-    if isinstance(reader, NamedReader) and isinstance(model := reader.loaded, LocalReader):
-        model.stances([(text, text)])
+    if judge := judge_of(reader):
+        judge.stances([(text, text)])
     shared_reranker().scores([(text, text)])
     embed([text])
 
