@@ -20,7 +20,8 @@ class Brief:
 
     `emptied` are slots that bear on it, and that edits have left with no value. `answer` is there
     if the turn could be read as just one question, which is then written out with its names.
-    `is_cut` means that more facts bear than are given.
+    `is_cut` means that more facts bear than are given. The turn `is_question` if it asks for a
+    value, and not for a task to be done or for all that is known of a thing.
     """
 
     version: str
@@ -28,6 +29,7 @@ class Brief:
     emptied: tuple[MissingHop, ...] = ()
     answer: Answer | None = None
     is_cut: bool = False
+    is_question: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.hops or self.emptied)

@@ -17,12 +17,13 @@ from factmend.engine.briefing.brief import ASSISTANT, SYSTEM, USER, Brief, Turn
 from factmend.engine.briefing.cues import NAMED, SAID, Cue, Cues
 from factmend.engine.briefing.focus import in_focus
 from factmend.engine.briefing.gathering import Gathered
-from factmend.engine.briefing.judging import Planned
+from factmend.engine.briefing.judging import Planned, is_beside_the_point
 from factmend.engine.briefing.mentions import Mention, WordLinker, find_mentions, find_mistyped
 from factmend.engine.briefing.outdated import outdated_slots
 from factmend.engine.briefing.paths import find_paths
 from factmend.engine.briefing.questions import Question, questions_of
 from factmend.engine.briefing.reading import Reading
+from factmend.engine.briefing.roles import Role, as_names, changed_slots, roles_in
 from factmend.engine.briefing.text import Text
 from factmend.engine.briefing.weighing import Evidence, bears, signs_of
 from factmend.engine.briefing.wording import Wording, masked, wordings_of
@@ -58,11 +59,15 @@ class Briefer:
         self._cues: Cues | None = None
 
     def brief(self, view: View, turns: Sequence[Turn]) -> Brief:
-        if not (any(turn.role == USER for turn in turns) and view.relations()):
+        if not (asked := [turn.text for turn in turns if turn.role == USER]):
             return Brief(view.version)
+        if not view.relations():
+            return Brief(view.version, is_question=Reading(Text(asked[-1]), [], []).asks)
         cues = self._prepare(view)
         last, earlier, system = self._read(view, turns, cues)
-        anchors = anchors_of(last, earlier, system)
+        roles = [] if last.is_word_work else roles_in(view, last)
+        last = as_names(last, roles)
+        anchors = anchors_of(last, earlier, system) + _holders(roles)
         if anchors and not last.is_word_work:
             last = _with_cues(last, cues.widen(last.text, last.names, last.cues))
         anchors += _only_holders(view, last, anchors)
@@ -73,15 +78,16 @@ class Briefer:
         else:
             whole = (e for e in earlier if e.asked.cues or not e.asked.is_elliptical)
             before = next(whole, earlier[-1] if earlier else None)
-            self._search(found, last, anchors, before, cues)
+            self._search(found, last, anchors, roles, before, cues)
         found.add_slots(outdated_slots(view, last, anchors))
-        return found.brief()
+        return found.brief(last.asks)
 
     def _search(
         self,
         found: Gathered,
         last: Reading,
         anchors: list[Anchor],
+        roles: list[Role],
         before: Exchange | None,
         cues: Cues,
     ) -> None:
@@ -90,12 +96,20 @@ class Briefer:
         paths = find_paths(view, last, anchors, cued)
         planned = self._planned(view, questions_of(last, anchors, before))
         sure = [one.answer for one in planned if one.is_sure(last, cued, cues)]
+        if holder := _who_holds(view, last, roles):
+            planned, sure = [holder], [holder.answer]
         focus = in_focus(view, last, anchors, cues)
         signs = signs_of(last, anchors, focus, paths, planned, bool(sure))
         evidence = Evidence(signs, self._wording(last)) if anchors or sure else None
         is_wanted = evidence is not None and self._bears(evidence)
         if evidence and is_wanted:
             found.add_answers(sure, [one.answer for one in planned if one.reaches_graph])
+            if found.answer and is_beside_the_point(found.answer, last, cued, paths):
+                found.answer = None
+            elif not (sure or paths) and planned and planned[0].finds_nothing:
+                found.answer = planned[0].answer
+            found.add_facts(fact for role in roles for fact in role.holders)
+            found.add_slots(list(changed_slots(view, roles)))
             least = paths[0].score - WORTH_PATH if paths else 0
             found.add_paths([path for path in paths if path.score >= least])
             if evidence.is_outright and not last.unexplained:
@@ -159,6 +173,25 @@ def _joined(turns: Sequence[Turn], role: str) -> str:
 
 def _with_cues(reading: Reading, cues: list[Cue]) -> Reading:
     return Reading(reading.text, reading.mentions, cues[:MOST_CUES])
+
+
+def _holders(roles: list[Role]) -> list[Anchor]:
+    """Each stands where its role is named."""
+    return [
+        Anchor(fact.subject, role.mention.strength, role.mention.places)
+        for role in roles
+        for fact in role.holders[:MOST_A_TURN]
+    ]
+
+
+def _who_holds(view: View, last: Reading, roles: list[Role]) -> Planned | None:
+    """The planner looks for a relation in "who is our CEO?", and there is none to find."""
+    is_who = any(word.lower in ("who", "whos") for word in last.text.words)
+    is_all = len(roles) == 1 and last.named == set(roles[0].mention.places)
+    if not (is_who and is_all) or last.cues or last.unexplained or last.pronouns:
+        return None
+    question, plan = Question(last.text.text, True, False), roles[0].plan()
+    return Planned(question, plan, walk([Item(question.text, view)], [plan], None)[0])
 
 
 def _only_holders(view: View, last: Reading, anchors: list[Anchor]) -> list[Anchor]:

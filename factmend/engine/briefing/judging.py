@@ -6,8 +6,9 @@ It takes any text for a question on the graph, so the turn's own words must bear
 from typing import NamedTuple
 
 from factmend.engine.answer import Answer
-from factmend.engine.briefing.cues import Cue, Cues
+from factmend.engine.briefing.cues import NAMED, SAID, Cue, Cues
 from factmend.engine.briefing.mentions import PART
+from factmend.engine.briefing.paths import Path
 from factmend.engine.briefing.questions import Question
 from factmend.engine.briefing.reading import Reading
 from factmend.engine.plan import Plan
@@ -33,6 +34,12 @@ class Planned(NamedTuple):
     def reaches_graph(self) -> bool:
         return bool(self.answer.hops) or any(hop.is_emptied for hop in self.answer.missing)
 
+    @property
+    def finds_nothing(self) -> bool:
+        """Whether it is a question on one of the graph's things, for what that does not have."""
+        is_known = all(path.entities for path in self.plan.paths)
+        return self.question.is_plain and is_known and bool(self.answer.missing)
+
     def unreached(self) -> list[Relation]:
         """The relations that a sure plan would come to, after a hop that the graph lacks."""
         if not (self.question.is_plain and self.chance >= SURE and self.answer.missing):
@@ -56,6 +63,24 @@ class Planned(NamedTuple):
             return True
         is_borne_out = likeness >= LIKE or self.question.is_pointing
         return self.chance >= (SURE if is_borne_out else SURE_ALONE)
+
+
+def is_beside_the_point(answer: Answer, last: Reading, cued: list[Cue], paths: list[Path]) -> bool:
+    """Whether it answers another question than the words ask, as the nearest that the graph can."""
+    if not (answer.values and answer.hops):
+        return False
+    *way, end = answer.hops
+    spoken = {cue.relation: cue.strength for cue in sorted(cued, key=lambda cue: cue.strength)}
+    if end.relation not in spoken:
+        walked = {hop.relation for hop in way}
+        used = last.named.union(*(cue.places for cue in cued if cue.relation in walked))
+        direct = (path for path in paths if len(path.hops) == len(path.cues))
+        others = (cue for path in direct for cue in path.cues if cue.places)
+        return any(cue.strength >= SAID and used.isdisjoint(cue.places) for cue in others)
+    # A supplier's "address" is not the site of its account manager.
+    named = {mention.entity for mention in last.mentions}
+    is_detour = any(hop.relation not in spoken and hop.object not in named for hop in way)
+    return is_detour and spoken[end.relation] < NAMED and not last.unexplained
 
 
 def _starts_at_common_word(last: Reading, plan: Plan) -> bool:

@@ -6,14 +6,12 @@ from typing import NamedTuple
 from factmend.engine.briefing.anchors import Anchor, Exchange
 from factmend.engine.briefing.mentions import COMMON, Mention
 from factmend.engine.briefing.reading import Reading
-from factmend.engine.briefing.text import ASKERS, OURS, POINTERS, POSSESSIVES, listed
+from factmend.engine.briefing.text import ASKERS, OPENERS, OURS, POINTERS, POSSESSIVES
 
 MOST_QUESTIONS = 6
 MOST_WORDS = 40
 # So many things are tried in the place of one pronoun.
 MOST_TRIED = 3
-
-_OPENERS = listed("and but so ok okay also thanks yeah yes no hm hmm nice great cool just then")
 
 
 class Question(NamedTuple):
@@ -35,7 +33,7 @@ def questions_of(last: Reading, anchors: list[Anchor], before: Exchange | None) 
     # What is asked comes last more often than not.
     for start in dict.fromkeys([*starts[: -MOST_QUESTIONS - 1 : -1], *starts[:1]]):
         places = list(last.text.sentence_of(start))
-        while len(places) > 1 and last.text.at(places[0]) in _OPENERS:
+        while len(places) > 1 and last.text.at(places[0]) in OPENERS:
             places = places[1:]
         is_plain = last.is_question(start)
         if not is_plain:

@@ -10,6 +10,7 @@ from factmend.engine.briefing.text import (
     ASKERS,
     ASKING,
     GRAMMAR,
+    OPENERS,
     OURS,
     POINTERS,
     POSSESSIVES,
@@ -59,6 +60,14 @@ _MOVING_ON = re.compile(
 _DOUBT = re.compile(r"\b(you sure|really\?|(that|it) (still )?(right|correct|true))", re.IGNORECASE)
 _QUOTED = re.compile(r"[\"“][^\"“”]+[\"”]|(?<!\w)['‘][^'‘’]+['’](?!\w)|:\s.+", re.DOTALL)
 _HOW_TO = re.compile(r"\b(how (do|does|can|to|should|would)|why|explain|tips|in general)\b", re.I)
+_POLITE = OPENERS | listed("oh ah hi hey hello now please sorry cheers")
+# A request sets a task though it has a question mark, unless it is to look something up.
+_REQUEST = re.compile(r"(can|could|would|will) (you|u) (please )?", re.IGNORECASE)
+_LOOKING_UP = re.compile(
+    rf"({_REQUEST.pattern})?((tell|give|show|get|remind) (me|us)|list|name|count|find|check"
+    r"|confirm|look up|let me know|i (need|want|would like) to know)\b(?! (an?|to)\b)",
+    re.IGNORECASE,
+)
 _LINKS = listed("of for in at")
 ARTICLES = listed("a an")
 _OWNING = POSSESSIVES | OURS | {"s"}
@@ -157,12 +166,25 @@ class Reading:
         is_elsewhere = any(map(self.is_anothers, self.cues))
         return len(self.unexplained) <= FEW_WORDS and not (is_own or is_elsewhere)
 
+    @cached_property
+    def asks(self) -> bool:
+        """Whether it ends by asking for a fact, and not by setting a task or telling something."""
+        words = self.text.words
+        if self.is_word_work or not words:
+            return False
+        said = [at for at, word in enumerate(words) if word.lower not in GRAMMAR] or [0]
+        places = self.text.sentence_of(said[-1])
+        first = next((at for at in places if self.text.at(at) not in _POLITE), places[0])
+        sentence = self.text.between(first, places[-1])
+        if _LOOKING_UP.match(sentence) or (self.is_elliptical and not self.unexplained):
+            return True
+        is_asking = self.text.at(first) in ASKING or self._has_mark(places)
+        return is_asking and not _REQUEST.match(sentence)
+
     def is_question(self, place: int) -> bool:
         """Of the sentence that has this place."""
         places = self.text.sentence_of(place)
-        rest = self.text.text[self.text.words[places[-1]].end :]
-        has_mark = rest.lstrip(" \"'”’)")[:1] == "?"
-        return has_mark or any(self.text.at(at) in ASKING for at in places[:3])
+        return self._has_mark(places) or any(self.text.at(at) in ASKING for at in places[:3])
 
     def clutter(self, place: int) -> int:
         """How many words of this place's sentence are unexplained."""
@@ -220,6 +242,10 @@ class Reading:
         if any(m.places.start in (owner, owner + 1) and m.strength >= PART for m in self.mentions):
             return False
         return owner in (self.unexplained if text.at(after) == "of" else self.strangers)
+
+    def _has_mark(self, sentence: range) -> bool:
+        rest = self.text.text[self.text.words[sentence[-1]].end :]
+        return rest.lstrip(" \"'”’)").startswith(("?", "？", "؟"))
 
     def _is_introduced(self, at: int) -> bool:
         text = self.text

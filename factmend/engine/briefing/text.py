@@ -29,6 +29,7 @@ MINE = listed("my")
 HERE = listed("you i me here company firm business organisation organization")
 ASKERS = listed("who whos whom whose whoever what whats which where wheres when whens how")
 ASKING = ASKERS | listed("is are was were does do did has have can could should would will")
+OPENERS = listed("and but so ok okay also thanks yeah yes no hm hmm nice great cool just then")
 # They say nothing of what a turn is about.
 GRAMMAR = (
     PRONOUNS | POINTERS | OURS | MINE | HERE | ASKING

@@ -128,6 +128,25 @@ def test_a_name_is_read_with_its_signs_and_marks(tmp_path, typed):
     assert [subject for subject, _, _ in found] == [unicodedata.normalize("NFC", typed)]
 
 
+@pytest.mark.parametrize(
+    ("text", "is_question"),
+    [
+        ("What is the price of Ebb?", True),
+        ("oh and who makes Ebb", True),
+        ("Could you tell me the price of Ebb?", True),
+        ("List the people who report to Ada Quill", True),
+        ("I am writing a quote. How much is Ebb? Thanks!", True),
+        ("Can you draft a note with the price of Ebb?", False),
+        ("Give me a slogan with the price of Ebb", False),
+        ("Who makes Ebb? Draft a note to its CEO.", False),
+        ("Draft a reminder for Corvid Labs", False),
+        ("Tell me about Corvid Labs", False),
+    ],
+)
+def test_a_question_is_told_from_a_task_and_from_an_overview(kb, text, is_question):
+    assert kb.brief(chat(text)).is_question is is_question
+
+
 def test_a_slot_that_edits_emptied_is_told(kb):
     brief = kb.brief(chat("What is the warranty of Ebb?"))
     assert [str(slot) for slot in brief.emptied] == ["Ebb — warranty → ?"]
