@@ -23,6 +23,10 @@ RETRY = {"Retry-After": "1"}
 _STATUSES = ((StaleWrite, 409), (MergeConflict, 409), (ModelError, 424), (StoreError, 503))
 _IN_MEMORY = 1 << 20
 _FAULTS_SHOWN = 5
+_ONLY_CHATS = (
+    "Only chat completions (POST /v1/chat/completions) and models (GET /v1/models) are served "
+    "here: send any other request to your model's own server."
+)
 
 
 class Refusal(HTTPException):
@@ -74,7 +78,10 @@ def error_reply(path: str, error: Exception) -> Response:
         document, headers = error_json(error), RETRY if status == 503 else None
     else:
         status, document, headers = 500, {"error": "The server failed: its log says why."}, None
-    if path.startswith("/v1/"):
+    if path == "/v1" or path.startswith("/v1/"):
+        # These two come from the router, unless they are refusals with a reason of their own.
+        if status in (404, 405) and not isinstance(error, Refusal):
+            document = {"error": _ONLY_CHATS}
         kind = "invalid_request_error" if status < 500 else "server_error"
         return reply(openai_error(document["error"], kind), status, headers)
     return reply(document, status, headers)

@@ -19,10 +19,10 @@ from factmend.server.chat import local
 from factmend.server.chat.facts import brief_json, with_facts
 from factmend.server.chat.leaving import WhileWanted
 from factmend.server.chat.request import FIELD, ChatRequest
+from factmend.server.chat.unaided import graphs_reply, is_open, with_answer
 from factmend.server.chat.upstream import READ_SECONDS, Upstream
 from factmend.server.replies import Refusal
 
-NOT_KNOWN = "That is not known."
 VERSION, UNUSED = f"x-{FIELD}-version", f"x-{FIELD}-unused"
 
 
@@ -91,12 +91,10 @@ class Writers:
         self, request: Request, kb: KnowledgeBase, chat: ChatRequest, brief: Brief
     ) -> Response:
         options = local.options_of(chat.body, has_model=False)
-        if not (brief.answer and brief.answer.values) and (question := _last_question(chat)):
+        if is_open(brief) and (question := _last_question(chat)):
             # Passages, or the server's own method, may know what a brief does not look for.
-            answer = await request.app.state.asker.ask(kb, question)
-            if answer.values:
-                brief = Brief(answer.version, tuple(answer.hops), answer=answer)
-        replies = [Reply(_graphs_reply(brief))] * (options.n or 1)
+            brief = with_answer(brief, await request.app.state.asker.ask(kb, question))
+        replies = [Reply(graphs_reply(brief))] * (options.n or 1)
         headers = {VERSION: brief.version}
         return local.completion(replies, self.model, options, brief_json(brief), headers)
 
@@ -107,11 +105,3 @@ def _last_question(chat: ChatRequest) -> str | None:
     with suppress(FactmendError):
         return arguments.question(asked[-1] if asked else "")
     return None
-
-
-def _graphs_reply(brief: Brief) -> str:
-    if brief.answer and brief.answer.values:
-        return brief.answer.text
-    if missing := (brief.answer.missing if brief.answer else []) or brief.emptied:
-        return f"{NOT_KNOWN} The graph lacks: {'; '.join(map(str, missing))}"
-    return "\n".join(map(str, brief.hops)) or NOT_KNOWN

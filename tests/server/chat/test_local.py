@@ -92,3 +92,13 @@ def test_or_says_that_it_is_not_known(bare, text):
     reply = bare.create(model="x", messages=[{"role": "user", "content": text}])
     assert reply.choices[0].message.content == "That is not known."
     assert reply.factmend["hops"] == []
+
+
+def test_the_rest_of_the_protocol_is_refused_with_what_is_served(client_for):
+    client = client_for(None)
+    for call in (client.embeddings.create, client.responses.create):
+        with pytest.raises(openai.NotFoundError) as refusal:
+            call(model="x", input="Hello")
+        assert refusal.value.body["message"].startswith("Only chat completions")
+    with pytest.raises(openai.NotFoundError, match="no model 'other'"):
+        client.models.retrieve("other")
