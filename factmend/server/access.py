@@ -9,7 +9,7 @@ from starlette.concurrency import run_in_threadpool
 
 from factmend.client import hosting
 from factmend.client.knowledge_base import KnowledgeBase
-from factmend.server.replies import Refusal
+from factmend.server.replies import Refusal, route_of
 from factmend.server.settings import WRITE_TOKEN
 
 # Each keeps what it has read of its head.
@@ -67,12 +67,22 @@ async def _turn(request: Request) -> AsyncIterator[None]:
 
 
 async def _writable(request: Request, branch: Branch = None) -> KnowledgeBase:
-    # Ignored, `dry_run`, `at` or a misspelt `branch` would become a write to the head.
-    if others := request.query_params.keys() - {"branch"}:
-        raise Refusal(422, f"Only branch goes in this query, not {min(others)!r}: see /docs.")
+    await _check_query(request)
     return await choose(request, branch, None)
+
+
+async def _check_query(request: Request) -> None:
+    """Ignored, a misplaced `dry_run` would be a write, and a misspelt `at` a read of the head."""
+    if not request.query_params:
+        return
+    route = request.app.openapi()["paths"][route_of(request.scope)][request.method.lower()]
+    known = sorted(parameter["name"] for parameter in route["parameters"])
+    if others := request.query_params.keys() - known:
+        reason = f"This query takes only {', '.join(known)}, and not {min(others)[:100]!r}"
+        raise Refusal(422, f"{reason}: see /docs.")
 
 
 Readable = Annotated[KnowledgeBase, Depends(_readable)]
 Writable = Annotated[KnowledgeBase, Depends(_writable)]
+READING = Depends(_check_query)
 WRITING = Depends(_turn, scope="function")

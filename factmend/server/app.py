@@ -37,6 +37,7 @@ def create_app(kb: KnowledgeBase, settings: Settings) -> FastAPI:
     app.include_router(chat.router)
     app.include_router(page.router)
     app.get("/healthz", tags=["Health"], response_model=documents.Health)(healthz)
+    app.head("/healthz", include_in_schema=False)(healthz)
     app.include_router(reference.router)
     reference.describe_tokens(app)
     return app

@@ -9,14 +9,16 @@ from starlette.responses import Response
 from factmend.client import arguments, hosting, wire
 from factmend.client.chatting import given_llm
 from factmend.server import bodies, documents
-from factmend.server.access import At, Branch, Readable, can_write, choose
+from factmend.server.access import READING, At, Branch, Readable, can_write, choose
 from factmend.server.replies import list_reply, reply
 
 Limit = Annotated[int | None, Query(ge=0, description="At most this many; by default all.")]
 Subject = Annotated[str, Query(description="A label, an alias or an id.", examples=["Norland"])]
 Relation = Annotated[str | None, Query(description="A label, an alias or an id.")]
 
-router = APIRouter(prefix="/api", tags=["Reading"], responses=documents.ERRORS)
+router = APIRouter(
+    prefix="/api", tags=["Reading"], dependencies=[READING], responses=documents.ERRORS
+)
 
 
 @router.post("/ask", response_model=documents.Answer)

@@ -119,6 +119,21 @@ def test_an_option_that_would_be_ignored_refuses_the_write(api, kb):
     assert kb.head == before
 
 
+def test_an_option_that_would_be_ignored_refuses_the_read(api):
+    for reply in (
+        api.get("/api/get?subject=Norland&version=v1"),
+        api.get("/api/head?version=v1"),
+        api.post("/api/ask?version=v1", json={"question": "Norland"}),
+    ):
+        assert reply.status_code == 422
+        assert re.search("takes only at, branch.* not 'version'", reply.json()["error"])
+
+
+def test_health_may_be_asked_for_by_head(api):
+    reply = api.head("/healthz")
+    assert (reply.status_code, reply.content) == (200, b"")
+
+
 @pytest.fixture
 def stored(target):
     with factmend.connect(**target, method=Lookups()) as kb:
