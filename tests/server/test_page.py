@@ -6,6 +6,7 @@ import warnings
 from urllib.parse import urlencode
 
 import httpx2
+import openpyxl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -211,6 +212,29 @@ def test_an_empty_graph_takes_a_dropped_file_as_base_facts(page, url, graph):
     shows(page, ".log > li", ["ports.csv"])
     page.get_by_label("Branch").select_option("main")
     shows(page, ".log > li", ["world.csv"])
+
+
+def test_a_file_that_cannot_be_read_opens_the_options_that_mend_it(page, visit, tmp_path):
+    book = openpyxl.Workbook()
+    for sheet in (book.active, book.create_sheet("Ports")):
+        sheet.append(["subject", "relation", "object"])
+        sheet.append(["Port 1", "depth", 4])
+    book.save(tmp_path / "ports.xlsx")
+    visit("edit")
+    expect(page.get_by_label("Sheet", exact=True)).to_be_hidden()
+    page.set_input_files("input[type=file]", tmp_path / "ports.xlsx")
+    shows(page, ".result [role=alert]", "choose one")
+    page.get_by_label("Sheet", exact=True).fill("Ports")
+    button(page, "Preview the file").click()
+    shows(page, ".result .diff", "Port 1")
+
+
+def test_a_name_that_is_only_a_value_is_not_called_misspelt(page, visit, kb):
+    kb.edit("Ada Quill", "site", "Bristol")
+    visit("lookup", name="Ada Quill")
+    link(page, "Bristol").first.click()
+    shows(page, ".empty", "only a value of other facts")
+    expect(page.locator(".empty")).not_to_contain_text("spelt")
 
 
 def test_a_conflict_forks_and_a_stale_dry_run_cannot_settle_it(page, visit, kb):

@@ -185,6 +185,9 @@ class Tools:
 def _why_none(view: KnowledgeBase, subject: str) -> str:
     held = sorted({fact.relation.label for fact in view.get(subject)})
     if not held:
-        return f"No facts have the subject {subject!r}. The name must be exact: `ask` is lenient."
+        return (
+            f"No facts have the subject {subject!r}. Give a whole name, alias or id, and not a "
+            "part of one. If it is only a value of other facts, `ask` which things have it."
+        )
     more = ", ..." if len(held) > RELATIONS_NAMED else ""
     return f"Nothing was found. {subject!r} has: {', '.join(held[:RELATIONS_NAMED])}{more}."

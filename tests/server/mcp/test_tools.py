@@ -21,6 +21,7 @@ def test_history_says_who_changed_a_slot_and_leads_to_old_versions(agent, owner)
 
 def test_an_empty_result_says_what_there_is(agent):
     assert "has: employer" in agent("look_up", subject="Mara Voss", relation="boss")["notes"][0]
+    assert "not a part" in agent("look_up", subject="Mara")["notes"][0]
     assert "No facts" in agent("history", subject="Nobody", relation="boss")["notes"][0]
 
 

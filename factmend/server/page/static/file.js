@@ -18,6 +18,7 @@ export function fileForm(isBase, start) {
       el("input", { type: "radio", name: "route", value, checked }),
       el("span", el("strong", title), " ", el("span.quiet", help)),
     );
+  const reading = el("details", el("summary", "How to read it"), readOptions());
   const form = el(
     "form.stack",
     { onsubmit: preview },
@@ -28,7 +29,7 @@ export function fileForm(isBase, start) {
       kind("load", "Base facts", "are what is known so far", isBase),
     ),
     zone,
-    el("details", el("summary", "How to read it"), readOptions()),
+    reading,
     el("div.actions", el("button", "Preview the file")),
   );
 
@@ -37,16 +38,20 @@ export function fileForm(isBase, start) {
     const [file] = input.files;
     if (!file) return;
     fill(prompt, el("bdi", file.name));
-    const { route, wins, read_as, ...reading } = filledIn(form);
+    const { route, wins, read_as, ...how } = filledIn(form);
     const own = route === "load" ? { read_as } : { wins };
-    const params = { filename: file.name, ...reading, ...own };
+    const params = { filename: file.name, ...how, ...own };
     // Read once, so that what is committed is what the dry run saw.
     let bytes;
     const send = async (options) => {
       bytes ??= await file.arrayBuffer().catch(() => {
         throw new Error(`${file.name} has changed or cannot be read. Choose it again.`);
       });
-      return upload(route, bytes, { ...params, ...options });
+      return upload(route, bytes, { ...params, ...options }).catch((error) => {
+        // What mends a file that cannot be read, such as naming its sheet, is among these.
+        reading.open ||= Boolean(error.details.file);
+        throw error;
+      });
     };
     const [what, verb] = route === "load" ? ["base facts", "Load"] : ["edits", "Apply"];
     start(form, { title: [el("bdi", file.name), ` as ${what}`], verb, send });

@@ -48,11 +48,12 @@ async function entity({ name = "", id, relation }, head) {
 
 function nothing(name, id, relation, head) {
   const add = el("a", { href: addressOf("edit", { subject: name, relation }) }, "add a fact");
+  const ask = el("a", { href: addressOf("ask") }, "Ask");
   return empty(
-    relation ? `No “${relation}” of “${name}”` : `No facts about “${name}”`,
-    id ? "Other facts may lead to it, but none leads from it" : "Check the spelling",
-    head.can_write && [id ? ". You can " : ", or ", add],
-    ".",
+    relation ? `No “${relation}” of “${name}”` : `No facts lead from “${name}”`,
+    !relation && ["It may be only a value of other facts, which ", ask, " can find. "],
+    (relation || !id) && "A name must be whole, and spelt as in the graph. ",
+    head.can_write && ["You can ", add, "."],
   );
 }
 
