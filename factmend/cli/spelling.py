@@ -1,6 +1,7 @@
-"""The library's errors name Python's arguments, and the command line has flags for them."""
+"""The library's messages name Python's arguments, and the command line has flags for them."""
 
 import re
+import shlex
 
 _FLAGS = {
     "wins='first' or 'last'": "--wins first or --wins last",
@@ -9,6 +10,7 @@ _FLAGS = {
     ),
     "as llm= or --llm": "with --llm",
     "kind='entity' or 'relation'": "--kind entity or --kind relation",
+    **{f"the {name} option": f"--{name}" for name in ("sheet", "columns", "wide")},
     "leave strict off": "leave --strict off",
     "`database`": "--database",
     "name_property": "--name-property",
@@ -27,8 +29,10 @@ _FLAGS_OF_EDIT = {
     "the op 'lift'": "--op lift",
     "or 'add'": "or --op add",
 }
+_COLUMNS = re.compile(r"\bcolumns='(.*?)'(?!\w)")
 
 
 def with_flags(problem: str, command: str = "") -> str:
     flags = _FLAGS | _FLAGS_OF_EDIT if command == "edit" else _FLAGS
+    problem = _COLUMNS.sub(lambda found: f"--columns {shlex.quote(found[1])}", problem)
     return re.sub("|".join(map(re.escape, flags)), lambda found: flags[found[0]], problem)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from factmend.cli.output import print_json, print_lines
+from factmend.cli.spelling import with_flags
 from factmend.client import wire
 from factmend.graph.commits import Commit
 from factmend.graph.conflicts import Conflict, some_of
@@ -55,7 +56,7 @@ def _commit_lines(commit: Commit, is_dry_run: bool) -> Iterator[str]:
         yield f"  Further such edits: {report.more_stale_edits:,}"
     if report.conflicts:
         yield f"  Slots in conflict: {report.conflicts:,}"
-    yield from (f"  Warning: {warning}" for warning in report.warnings)
+    yield from (f"  Warning: {with_flags(warning)}" for warning in report.warnings)
     if report.more_warnings:
         yield f"  Further warnings: {report.more_warnings:,}"
     if commit.diff is not None:

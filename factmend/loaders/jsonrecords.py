@@ -92,7 +92,9 @@ class Document:
         cursor = self._cursor
         if letters(key) in _HEADER_KEYS and cursor.peek() == "[":
             if self._has_bare_rows and not isinstance(self._choice, list):
-                cause = f"{quoted(key)} comes after its rows; put it first, or give --columns."
+                cause = (
+                    f"{quoted(key)} comes after its rows; put it first, or give the columns option."
+                )
                 raise InputError(self._file, line, cause)
             self.header = cursor.preview()
         elif not cursor.sees(_EMPTY_LIST):

@@ -22,7 +22,7 @@ Record = Mapping[str, object]
 _RECORDS = "records"
 _EMPTY_CELLS = dict.fromkeys(COLUMNS, "")
 _ALIASES = [column for column in DETAILS if column.endswith("_aliases")]
-_OR_SAY = "name yours with --columns, or give --wide if each key is a relation"
+_OR_SAY = "name yours with the columns option, or give the wide option if each key is a relation"
 
 
 def make_row(record: Record, *, edits: bool, file: str = "", line: int = 0) -> Row:
@@ -150,7 +150,7 @@ class _Keys:
         ]
         # Beside other keys, `head` or `value` may have been meant otherwise.
         if is_first and renamed and others:
-            guess = f"read {', '.join(renamed)}; if that is wrong, use --columns."
+            guess = f"read {', '.join(renamed)}; if that is wrong, use the columns option."
             news.append(Notice(f"{self._file}: {guess}"))
         return news
 

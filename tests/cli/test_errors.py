@@ -1,8 +1,9 @@
 import socket
 
 import pytest
+from openpyxl import Workbook
 
-from factmend import FactmendError, KnowledgeBase
+from factmend import FactmendError, KnowledgeBase, connect
 
 SECRET = "hunter2-Zq8"
 
@@ -104,3 +105,20 @@ def test_a_list_that_fails_halfway_is_not_half_printed(cli, monkeypatch, error, 
     monkeypatch.setattr(KnowledgeBase, "facts", failing)
     result = cli("facts", "--json")
     assert (result.status, result.json) == (status, {"error": said})
+
+
+def test_a_reading_option_is_named_as_a_flag_only_on_the_command_line(cli, tmp_path):
+    workbook = Workbook()
+    for sheet in (workbook.active, workbook.create_sheet("April")):
+        sheet.append(["subject", "relation", "object"])
+        sheet.append(["Norland", "motto", sheet.title])
+    workbook.save(book := tmp_path / "two.xlsx")
+    assert "choose one with --sheet." in failure(cli, "load", book)
+    with connect(tmp_path / "other.db") as kb, pytest.raises(FactmendError) as refusal:
+        kb.load(book)
+    assert str(refusal.value).endswith("choose one with the sheet option.")
+
+    (table := tmp_path / "two.csv").write_text("subject,relation\nNorland,motto\n")
+    assert "--columns object=HEADING, or give --wide" in failure(cli, "load", table)
+    table.write_text("name,motto,anthem\nNorland,Onward,Tides\nSudland,Hold,Dunes\n")
+    assert "if that is wrong, use --columns." in cli("load", table).out

@@ -20,7 +20,7 @@ SHIPS = "Aurora,norway,Acme\nBorealis,panama,Zed\n"
     ],
 )
 def test_three_columns_that_may_not_be_triples_are_refused(refusal, content):
-    assert "--wide" in refusal(content).cause
+    assert "the wide option" in refusal(content).cause
 
 
 @pytest.mark.parametrize(

@@ -126,8 +126,8 @@ def test_a_first_row_like_the_rest_is_not_lost(rows, content):
 )
 def test_a_table_that_could_be_read_two_ways_is_refused(refusal, content):
     cause = refusal(content).cause
-    assert "--columns" in cause
-    assert "--wide" in cause
+    assert "columns=" in cause
+    assert "the wide option" in cause
 
 
 @pytest.mark.parametrize(
@@ -242,7 +242,7 @@ def test_the_guess_of_a_wide_table_can_be_forbidden(rows):
 
 
 def test_a_table_of_triples_is_not_made_wide(rows):
-    with pytest.raises(InputError, match="leave out --wide"):
+    with pytest.raises(InputError, match="leave out the wide option"):
         rows("subject,relation,object\n" + BODY, wide=True)
 
 

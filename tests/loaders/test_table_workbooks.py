@@ -133,7 +133,7 @@ def test_the_one_sheet_of_facts_is_read_and_the_others_are_named(rows):
 
 def test_of_two_sheets_of_facts_one_must_be_chosen(rows):
     workbook = book(March=[HEADER], April=[HEADER, FACT])
-    with pytest.raises(InputError, match=r"'March', 'April'.*--sheet"):
+    with pytest.raises(InputError, match=r"'March', 'April'.*the sheet option"):
         rows(workbook)
     with pytest.raises(InputError, match="no sheet is named 'May'"):
         rows(workbook, sheet="May")

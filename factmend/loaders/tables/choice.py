@@ -8,7 +8,7 @@ from factmend.loaders.columns import COLUMNS
 from factmend.loaders.headings import columns_of, own_column
 from factmend.loaders.text import quoted
 
-HOW = "--columns subject,relation,object or --columns subject=Name,relation=Field,object=Value"
+HOW = "columns='subject,relation,object' or columns='subject=Name,relation=Field,object=Value'"
 
 # A heading may hold a comma.
 _BETWEEN_PAIRS = re.compile(r",(?=[^,=]*=)")
@@ -52,10 +52,10 @@ def _by_heading(pairs: list[tuple[str, str]], file: str) -> dict[str, str]:
         if not column:
             raise InputError(file, 0, f"{_unknown(name)}.")
         if not heading.strip() or column in headings:
-            raise InputError(file, 0, f"--columns must give {column} one heading: {HOW}.")
+            raise InputError(file, 0, f"the columns option must give {column} one heading: {HOW}.")
         headings[column] = heading.strip()
     return headings
 
 
 def _unknown(name: str) -> str:
-    return f"--columns names {quoted(name)}, which is no column; use {', '.join(COLUMNS)}"
+    return f"the columns option names {quoted(name)}, which is no column; use {', '.join(COLUMNS)}"

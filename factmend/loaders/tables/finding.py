@@ -44,7 +44,7 @@ def find_layout(sample: Sample, edits: bool, options: ReadOptions) -> Layout:
     if (at := known_header(sample)) is not None and not is_wide:
         return _by_header(sample, at, edits)
     if at is not None and set(TRIPLE) <= set(map(own_column, sample.rows[at][1])):
-        cause = "the header names subject, relation and object, so leave out --wide."
+        cause = "the header names subject, relation and object, so leave out the wide option."
         raise InputError(sample.file, sample.rows[at][0], cause)
     if is_wide:
         return _wide(sample, sample.header_place(), {}, edits)
@@ -78,7 +78,11 @@ def _by_header(sample: Sample, at: int, edits: bool) -> Layout:
     ]
     # Beside other columns, `head` or `value` may have been meant otherwise.
     is_doubtful = renamed and len(places) < filled(headings)
-    guess = f"read {', '.join(renamed)}; if that is wrong, use --columns." if is_doubtful else ""
+    guess = (
+        f"read {', '.join(renamed)}; if that is wrong, use the columns option."
+        if is_doubtful
+        else ""
+    )
     return Layout(line, True, headings, places, guess=guess)
 
 
@@ -95,7 +99,7 @@ def _by_heading(sample: Sample, choice: dict[str, str], is_wide: bool, edits: bo
         if len(places) != 1:
             cause = (
                 f"{'several columns are' if places else 'no column is'} headed {quoted(heading)} "
-                f"(the header has {shown(headings)}); mend --columns."
+                f"(the header has {shown(headings)}); mend the columns option."
             )
             raise UnknownLayout(sample.file, line, cause)
         given[column] = places[0]
@@ -120,7 +124,10 @@ def _by_position(sample: Sample, names: list[str], is_wide: bool, edits: bool) -
     names = [""] * min(left_margin(sample.rows[at:]), max(extent - len(names), 0)) + names
     named, width = len(names), max(len(names), reach(first))
     if len(names) > max(len(cells) for _, cells in sample.rows[at:]) or width > MAX_COLUMNS:
-        cause = f"--columns names {len(names):,} columns, and the table has {extent:,}; mend it."
+        cause = (
+            f"the columns option names {len(names):,} columns, "
+            f"and the table has {extent:,}; mend it."
+        )
         raise UnknownLayout(sample.file, line, cause)
     names, first, rest = fitted(names, width), fitted(first, width), sample.below(at, width)
     if is_wide:
@@ -146,7 +153,7 @@ def _by_position(sample: Sample, names: list[str], is_wide: bool, edits: bool) -
         return replace(layout, headings=first, guess=f"took line {line} for the header.")
     guess = (
         f"read line {line} ({shown(first)}) as data; "
-        "if it is a header, name the columns by heading, as in --columns subject=Name."
+        "if it is a header, name the columns by heading, as in columns='subject=Name'."
     )
     # A stray separator in the first row must not pass for one more column.
     headings = names[: max(named, usual_reach(sample.rows[at:]))]
@@ -169,7 +176,7 @@ def _unnamed_triples(sample: Sample) -> Layout | None:
         return None
     guess = (
         "no header names the columns, so they were read as subject, relation and object "
-        f"({shown(rows[0])}); if that is wrong, use --columns."
+        f"({shown(rows[0])}); if that is wrong, use the columns option."
     )
     places = {part: margin + place for place, part in enumerate(TRIPLE)}
     return Layout(line, has_header, [""] * margin + list(TRIPLE), places, guess=guess)
@@ -196,7 +203,8 @@ def _unasked_wide(sample: Sample, edits: bool, is_allowed: bool) -> Layout:
     cause = (
         f"no header names the columns subject, relation and object: it starts with "
         f"{shown(headings)}, and {doubt}. Add a header; or name the columns, by position if "
-        f"there is none and else by heading ({HOW}); or give --wide if each column is a relation."
+        f"there is none and else by heading ({HOW}); "
+        "or give the wide option if each column is a relation."
     )
     raise UnknownLayout(sample.file, 0, cause)
 

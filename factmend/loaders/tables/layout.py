@@ -49,15 +49,17 @@ def places_of(columns: Sequence[str | None], file: str, line: int) -> dict[str, 
     places: dict[str, int] = {}
     for place, column in enumerate(columns):
         if column and places.setdefault(column, place) != place:
-            cause = f"the header names {column} twice; remove one, or choose with --columns."
+            cause = (
+                f"the header names {column} twice; remove one, or choose with the columns option."
+            )
             raise InputError(file, line, cause)
     # A table that only lifts edits has an op and needs no object.
     found = parts_named(places) | ({"object"} if "op" in places else set())
     for part in ("subject", "relation", "object"):
         if part not in found:
             cause = (
-                f"there is no column named {part}; add one, name it with --columns {part}=HEADING, "
-                "or give --wide if each column is a relation."
+                f"there is no column named {part}; add one, name it with columns='{part}=HEADING', "
+                "or give the wide option if each column is a relation."
             )
             raise InputError(file, line, cause)
     return places

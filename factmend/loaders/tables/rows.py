@@ -136,7 +136,7 @@ def _told_apart(body: Iterable[Line], layout: Layout, numbering: int, file: str)
             heading = layout.headings[numbering]
             cause = (
                 f"an earlier {quoted(name)} has another {heading}; to keep them apart, give "
-                f"--wide --columns subject_id={heading}."
+                f"the wide option and columns='subject_id={heading}'."
             )
             raise InputError(file, line, cause)
         yield line, cells

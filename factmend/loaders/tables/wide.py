@@ -30,7 +30,10 @@ def wide_layout(
 ) -> Layout:
     """`given` has the places that the caller chose."""
     if other := next((column for column in given if column not in _OF_A_ROW), None):
-        cause = f"a wide table has no {other} column; leave it out of --columns, or drop --wide."
+        cause = (
+            f"a wide table has no {other} column; "
+            "leave it out of the columns option, or drop the wide option."
+        )
         raise InputError(file, 0, cause)
     places = dict(given)
     free = [
@@ -135,7 +138,7 @@ def _guess(layout: Layout) -> str:
     relations = first_few((quoted(column.relation) for column in layout.relations), 5)
     return (
         f"read as a wide table, with subjects from {subjects} and the relations {relations}; "
-        "if that is wrong, use --columns."
+        "if that is wrong, use the columns option."
     )
 
 

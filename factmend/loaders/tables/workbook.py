@@ -58,7 +58,7 @@ def read_workbook(path: Path, name: str, edits: bool, options: ReadOptions) -> I
     if others and "sheet" not in options:
         yield Notice(
             f"{name}: read the sheet {quoted(sheet.name)}, and not {_listed(others)}; "
-            "choose another with --sheet."
+            "choose another with the sheet option."
         )
     yield from grid.rows(edits, options)
 
@@ -112,14 +112,14 @@ def _wanted(sheets: list[Sheet], name: object, file: str) -> list[Sheet]:
     if name is None:
         shown = [sheet for sheet in sheets if not sheet.is_hidden]
         if len(shown) > MAX_SHEETS:
-            cause = f"it has over {MAX_SHEETS} sheets ({names}); choose one with --sheet."
+            cause = f"it has over {MAX_SHEETS} sheets ({names}); choose one with the sheet option."
             raise InputError(file, 0, cause)
         return shown
     found = [sheet for sheet in sheets if sheet.name == str(name)] or [
         sheet for sheet in sheets if letters(sheet.name) == letters(str(name))
     ]
     if len(found) != 1:
-        cause = f"no sheet is named {quoted(str(name))}; give --sheet one of {names}."
+        cause = f"no sheet is named {quoted(str(name))}; give the sheet option one of {names}."
         raise InputError(file, 0, cause)
     return found
 
@@ -143,11 +143,11 @@ def _chosen(
             best = sheet, grid
         merits[sheet.name] = merit
     if best is None:
-        cause = "the sheet is empty; check that it was saved, or choose one with --sheet."
+        cause = "the sheet is empty; check that it was saved, or choose one with the sheet option."
         raise InputError(file, 0, cause)
     rivals = [name for name, merit in merits.items() if merit == merits[best[0].name]]
     if len(rivals) > 1:
-        cause = f"the sheets {_listed(rivals)} have cells; choose one with --sheet."
+        cause = f"the sheets {_listed(rivals)} have cells; choose one with the sheet option."
         raise InputError(file, 0, cause)
     return *best, [name for name in merits if name != best[0].name]
 
