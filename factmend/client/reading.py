@@ -76,4 +76,4 @@ def _meant(view: View, relation: str | Relation | None) -> list[Relation]:
     if isinstance(relation, Relation):
         known = view.snapshot.relations().get(RELATION + relation.id) or view.present(relation)
         return [known] if known else []
-    return [] if relation is None else view.relations_named(relation)
+    return [] if relation is None else view.relations_meant(relation)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from factmend.graph.names import label_from_id, normalise, relation_letters, unqualified
 from factmend.graph.records import Named, Relation
+from factmend.graph.remarks import plain_names
 from factmend.graph.stray import typed_form, unspaced
 
 
@@ -30,6 +31,10 @@ def relation_handles(relation: Named) -> set[str]:
     return set(map(relation_letters, texts))
 
 
+def plain_handles(relation: Named) -> set[str]:
+    return set(map(relation_letters, plain_names(relation)))
+
+
 class LooseNames:
     """Entities or relations, under the looser forms of their names."""
 
@@ -41,6 +46,7 @@ class LooseNames:
     def add(self, named: Named) -> None:
         if isinstance(named, Relation):
             handles = [("letters", handle) for handle in relation_handles(named)]
+            handles += [("plain", handle) for handle in plain_handles(named)]
         else:
             handles = [("id", id) for id in named.ids] + [("name", normalise(with_id(named)))]
             handles += [("label", unspaced(named.label))]
@@ -60,3 +66,7 @@ class LooseNames:
     def relation_ids(self, name: str) -> list[str]:
         """By a name, an id or the end of an IRI, however its words are parted."""
         return sorted(self._ids.get(("letters", relation_letters(name)), ()))
+
+    def remarked_ids(self, name: str) -> list[str]:
+        """The relations whose names only add a remark in brackets to this one."""
+        return sorted(self._ids.get(("plain", relation_letters(name)), ()))

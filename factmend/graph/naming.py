@@ -8,12 +8,15 @@ from typing import Generic, TypeVar
 from factmend.graph.commits import Report
 from factmend.graph.loose import LooseNames, is_guess, with_id
 from factmend.graph.mentions import Mention
-from factmend.graph.names import derived_id, is_derived, label_from_id
+from factmend.graph.names import derived_id, is_derived, label_from_id, relation_letters
 from factmend.graph.records import ENTITY, RELATION, Change, Entity, Named, Relation
 from factmend.graph.redirects import BY_HAND
+from factmend.graph.remarks import plain_name
 from factmend.graph.view import best_named
 
 N = TypeVar("N", Entity, Relation)
+
+_LISTED = 8
 
 
 def sole_claims(
@@ -35,7 +38,8 @@ def sole_claims(
 def listing(candidates: Iterable[Named]) -> str:
     """Name a few candidates, each with the id that tells it from the others."""
     shown = list(map(with_id, candidates))
-    return ", ".join(shown[:8]) + (f" and {len(shown) - 8} more" if len(shown) > 8 else "")
+    more = len(shown) - _LISTED
+    return ", ".join(shown[:_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _ids_before_renaming(known: Iterable[Named], form: Callable[[str], str]) -> dict[str, str]:
@@ -70,6 +74,8 @@ class Register(Generic[N]):
         self._by_other_id: dict[str, str] = {}
         self._labelled: set[str] = set()
         self._loose_relations = LooseNames() if kind is Relation else None
+        # The plain names of the relations that the batch itself writes with a remark.
+        self._remarked: set[str] = set()
         # The mentions that matched nothing, whether or not they made something.
         self.unknown: list[Mention] = []
         for named in self._before.values():
@@ -92,7 +98,11 @@ class Register(Generic[N]):
     def match(
         self, mentions: Iterable[Mention], is_sole: Callable[[str], bool], *, edits: bool
     ) -> None:
-        for mention in sorted(mentions, key=Mention.turn):
+        mentions = sorted(mentions, key=Mention.turn)
+        if self._loose_relations and edits:
+            labels = (m.label for m in mentions if plain_name(m.label) != m.label)
+            self._remarked = {relation_letters(plain_name(label)) for label in labels}
+        for mention in mentions:
             if mention.id:
                 mention.ids = self._by_id(mention, is_sole)
             else:
@@ -201,6 +211,8 @@ class Register(Generic[N]):
             return (own_id,)
         if not found and (edits or self._loose_relations):
             found = self._loosely(mention)
+        if not found and edits and self._loose_relations:
+            found = self._by_plain_name(mention)
         if not found and (mention.creates or mention.must_be_one):
             self.unknown.append(mention)
         if not found and mention.creates:
@@ -219,15 +231,31 @@ class Register(Generic[N]):
         label = mention.label
         if self._loose_relations:
             return [self._now[id] for id in self._loose_relations.relation_ids(label)]
-        found = [self._now[id] for id in self._loose_entities.entity_ids(label)]
+        found = [self._now[id] for id in self._loose_before.entity_ids(label)]
         is_needed = mention.creates or mention.must_be_one
         if is_needed and len(found) == 1 and is_guess(label, found[0]):
-            cause = f"{label!r} was taken to mean {found[0].label!r}; if it is new, give it an id"
-            self._report.warn(str(mention.refuse(cause)))
+            self._warn_of_guess(mention, found[0])
         return found
 
+    def _by_plain_name(self, mention: Mention) -> list[N]:
+        """A batch that has both "Phone" and "Phone (mobile)" means two relations."""
+        label = mention.label
+        if relation_letters(label) in self._remarked:
+            return []
+        found = [self._now[id] for id in self._loose_before.remarked_ids(label)]
+        if len(found) > 1:
+            names = " or ".join(repr(named.label) for named in found[:_LISTED])
+            raise mention.refuse(f"{label!r} could be {names}; write in full the one that is meant")
+        if found:
+            self._warn_of_guess(mention, found[0])
+        return found
+
+    def _warn_of_guess(self, mention: Mention, found: N) -> None:
+        cause = f"{mention.label!r} was taken to mean {found.label!r}; if it is new, give it an id"
+        self._report.warn(str(mention.refuse(cause)))
+
     @cached_property
-    def _loose_entities(self) -> LooseNames:
+    def _loose_before(self) -> LooseNames:
         """Those from before the batch, so that the order of its rows does not matter."""
         return LooseNames(self._before.values())
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cached_property
 
-from factmend.graph.loose import relation_handles
+from factmend.graph.loose import plain_handles, relation_handles
 from factmend.graph.names import relation_letters
 from factmend.graph.records import Relation, State
 
@@ -22,6 +22,6 @@ class Relations:
     def _keys(self) -> dict[str, list[str]]:
         keys: dict[str, list[str]] = {}
         for key, relation in self.by_key.items():
-            for handle in relation_handles(relation):
+            for handle in relation_handles(relation) | plain_handles(relation):
                 keys.setdefault(handle, []).append(key)
         return keys

@@ -81,7 +81,7 @@ def _fitting(view: View, name: str | Thing, kind: str) -> Sequence[Thing]:
         found = view.present(name) if isinstance(name, Entity) == (kind == "entity") else None
         return [found] if found else []
     fits: Sequence[Thing] = (
-        view.entities_meant(name) if kind == "entity" else view.relations_named(name)
+        view.entities_meant(name) if kind == "entity" else view.relations_meant(name)
     )
     # After a merge of branches, one's id may also be another's further id, or its label.
     return [thing for thing in fits if thing.id == name] or fits

@@ -109,7 +109,7 @@ def revisions(
         subjects = _former(snapshot, Entity, keys, subject, normalise)
     if isinstance(relation, Relation):
         relations = [view.present(relation) or relation]
-    elif not (relations := view.relations_named(relation)):
+    elif not (relations := view.relations_meant(relation)):
         keys = {key for page in snapshot.keys(RELATION) for key in page}
         relations = _former(snapshot, Relation, keys, relation, relation_words)
     # What was unified into them had slots of its own.

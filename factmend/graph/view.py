@@ -113,6 +113,14 @@ class View:
         ids = LooseNames(among).relation_ids(name)
         return [relation for relation in among if relation.id in ids]
 
+    def relations_meant(self, name: str) -> list[Relation]:
+        """Those that `relations_named` gives, or else those that only add a remark to the name."""
+        if found := self.relations_named(name):
+            return found
+        among = self.relation_candidates([name])
+        ids = LooseNames(among).remarked_ids(name)
+        return [relation for relation in among if relation.id in ids]
+
     def relation_candidates(self, names: Iterable[str]) -> list[Relation]:
         """Every relation that may go by one of the names or ids, and perhaps others."""
         index = self.snapshot.relation_index()

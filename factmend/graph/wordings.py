@@ -9,9 +9,11 @@ from importlib.resources import files
 from factmend.graph.closeness import acronyms, singular
 from factmend.graph.names import fold, relation_words
 from factmend.graph.records import Relation
+from factmend.graph.remarks import plain_name, remark
 from factmend.graph.spelling import Written
+from factmend.graph.stray import restored
 
-_WORD = re.compile(r"[^\W_]+")
+_WORD = re.compile(r"[^\W_]+|[$€£¥]")
 _FILLERS = frozenset(
     {"is", "are", "was", "were", "has", "have", "had", "the", "a", "an", "of", "its", "current"}
 )
@@ -42,12 +44,26 @@ class Wordings:
             other_words, other_joint = _parts(known)
             if not (joint and other_joint) or joint == other_joint:
                 yield relation, _rewording(words, other_words)
+        yield from ((relation, "a qualifier") for relation in self._but_for_a_remark(name))
         wanted = [(("initials", fold(name)), "an acronym")]
         wanted += [(("letters", initials), "an acronym") for initials in _initials(name)]
         wanted += [(("sense", sense), "a synonym") for sense in _senses(words, joint)]
         for mark, how in wanted:
             yield from ((self._named[at][1], how) for at in self._places.get(mark, ()))
         yield from ((relation, "a slip") for relation in self._mistyped(name))
+
+    def _but_for_a_remark(self, name: str) -> Iterator[Relation]:
+        """Where both have one, they are meant to differ: "Price (EUR)" and "Price (USD)".
+
+        A footnote's mark is no remark.
+        """
+        if restored(name) != name:
+            return
+        bag = _bag(_parts(plain_name(name))[0])
+        for at in self._places.get(("words" if remark(name) else "plain", bag), ()):
+            known, relation = self._named[at]
+            if not (remark(name) and remark(known)):
+                yield relation
 
     def _mistyped(self, name: str) -> Iterator[Relation]:
         from rapidfuzz import process
@@ -93,6 +109,8 @@ def _initials(name: str) -> set[str]:
 def _marks(name: str) -> Iterator[tuple[str, str]]:
     words, joint = _parts(name)
     yield from (("letters", fold(name)), ("words", _bag(words)))
+    if remark(name):
+        yield "plain", _bag(_parts(plain_name(name))[0])
     yield from (("initials", initials) for initials in _initials(name))
     yield from (("sense", sense) for sense in _senses(words, joint))
 
