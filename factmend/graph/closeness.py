@@ -20,8 +20,8 @@ _MOST_PERMUTED = 4
 
 _PREFIXED = re.compile(r".*[:/#]")
 _SMALL_WORDS = frozenset({"the", "and", "of", "for"})
-_TITLES = ("dr", "mr", "mrs", "ms", "prof", "sir")
-_LEGAL_FORMS = (
+TITLES = ("dr", "mr", "mrs", "ms", "prof", "sir")
+LEGAL_FORMS = (
     *("inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited"),
     *("llc", "llp", "plc", "gmbh", "ag", "sa", "bv", "nv"),
 )
@@ -145,9 +145,9 @@ def _core(name: str) -> list[str]:
 
 def _trimmed(words: list[str]) -> list[str]:
     """Without a title before the name or a legal form after it."""
-    if len(words) > 1 and words[0] in _TITLES:
+    if len(words) > 1 and words[0] in TITLES:
         words = words[1:]
-    while len(words) > 1 and words[-1] in _LEGAL_FORMS:
+    while len(words) > 1 and words[-1] in LEGAL_FORMS:
         words = words[:-1]
     return words
 
@@ -180,8 +180,8 @@ def _rewordings(words: list[str]) -> Iterator[list[str]]:
     yield from (words, core, telling, _without_initials(core))
     if len(core) == 2:
         yield from ([core[0], initial, core[1]] for initial in ascii_lowercase)
-    yield from ([*core, form] for form in _LEGAL_FORMS)
-    yield from ([title, *core] for title in _TITLES)
+    yield from ([*core, form] for form in LEGAL_FORMS)
+    yield from ([title, *core] for title in TITLES)
     yield [{"and": "&", "&": "and"}.get(word, word) for word in words]
     for at in range(1, len(words)):
         yield words[at:] + words[:at]

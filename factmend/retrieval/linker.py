@@ -4,7 +4,8 @@ import threading
 from collections import defaultdict
 from collections.abc import Sequence
 
-from factmend.graph.records import ENTITY, Entity
+from factmend.graph.forms import is_other_form, other_forms
+from factmend.graph.records import ENTITY, Entity, name_term
 from factmend.graph.snapshot import Snapshot
 from factmend.graph.spelling import Written
 from factmend.graph.view import View
@@ -20,6 +21,33 @@ def link_by_name(
     names: Sequence[tuple[View, str]], *, qualified: bool = False, aliased: bool = False
 ) -> list[tuple[Entity, ...]]:
     """The entities with each name or alias, in its own view. No model is loaded."""
+    readers, wanted = _by_reader(names)
+    found = {
+        view: view.entities_named(group, qualified=qualified, aliased=aliased)
+        for view, group in wanted.items()
+    }
+    return [tuple(found[readers[view]][name]) for view, name in names]
+
+
+def link_by_form(names: Sequence[tuple[View, str]]) -> list[tuple[Entity, ...]]:
+    """The entities whose names differ from each only by a legal form or a title."""
+    readers, wanted = _by_reader(names)
+    found: dict[tuple[View, str], tuple[Entity, ...]] = {}
+    for view, group in wanted.items():
+        terms = {name: set(map(name_term, other_forms(name))) for name in group}
+        listed = view.indexed(set().union(*terms.values()))
+        for name, own in terms.items():
+            near = {entity.id: entity for term in own for entity in listed.get(term, ())}
+            found[view, name] = tuple(
+                near[id]
+                for id in sorted(near)
+                if any(is_other_form(name, known) for known in near[id].names)
+            )
+    return [found[readers[view], name] for view, name in names]
+
+
+def _by_reader(names: Sequence[tuple[View, str]]) -> tuple[dict[View, View], dict[View, set[str]]]:
+    """The view that reads for each view, and the names that each reader is asked for."""
     # Views whose overlays only hide or change edits all know the same names.
     plain: dict[Snapshot, View] = {}
     readers: dict[View, View] = {}
@@ -29,11 +57,7 @@ def link_by_name(
             has_own = any(key[0] == ENTITY for key in view.overlay)
             readers[view] = view if has_own else plain.setdefault(view.snapshot, view)
         wanted[readers[view]].add(name)
-    found = {
-        view: view.entities_named(group, qualified=qualified, aliased=aliased)
-        for view, group in wanted.items()
-    }
-    return [tuple(found[readers[view]][name]) for view, name in names]
+    return readers, wanted
 
 
 class NearLinker:
