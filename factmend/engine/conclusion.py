@@ -72,7 +72,10 @@ def _entities(plan: Plan, trails: list[Trail], values: set[str]) -> tuple[Entity
 
 def _worlds(trails: list[Trail]) -> Iterator[tuple[Fork, ...]]:
     """Where there are too many, just enough that every fork is in one."""
-    doubts = list({doubt: forks for t in trails for doubt, forks in t.doubts.items()}.values())
+    met: dict[str, dict[Fork, None]] = {}
+    for doubt, forks in (each for trail in trails for each in trail.doubts.items()):
+        met.setdefault(doubt, {}).update(dict.fromkeys(forks))
+    doubts = list(map(list, met.values()))
     if math.prod(map(len, doubts)) <= MAX_WORLDS:
         return product(*doubts)
     return (tuple(forks[n % len(forks)] for forks in doubts) for n in range(max(map(len, doubts))))

@@ -9,11 +9,12 @@ from factmend.engine.grounding import START, Grounding
 from factmend.engine.llm.driver import Driver, Prompt, ask
 from factmend.engine.plan import MAX_STEPS, Item, Path, Plan, Step
 from factmend.engine.prompts import template
+from factmend.engine.remarks import Remarks
 from factmend.engine.start import Span, Start, masked, may_be_name, settle, spans
 from factmend.graph.names import relation_words
 from factmend.graph.records import Entity, Relation
 from factmend.retrieval.encoder import shared_encoder
-from factmend.retrieval.linker import NearLinker, link_by_name
+from factmend.retrieval.linker import NearLinker, link_by_form, link_by_name
 from factmend.retrieval.relations import Match, RelationMatcher
 from factmend.retrieval.words import stems
 
@@ -56,7 +57,8 @@ class LlmPlanner:
             path = [
                 Step(s[0], relation) for s, relation in zip(matches[at], relations, strict=True)
             ]
-            plans[at] = Plan((Path(starts[at].span.text, starts[at].entities, _joined(path)),))
+            plan = Plan((Path(starts[at].span.text, starts[at].entities, _joined(path)),))
+            plans[at] = Remarks(items[at].view.relations()).settle(items[at].question, plan)
         return plans
 
     def _starts(self, items: Mapping[int, Item]) -> dict[int, Start]:
@@ -70,9 +72,11 @@ class LlmPlanner:
             if chosen := next((span for span in named if span.text == text), None):
                 span = settle(chosen, [span for span in named if named[span]], items[at].question)
                 starts[at] = Start(span, named[span])
-        unknown = {at: start.span for at, start in starts.items() if not start.entities}
-        near = self._linker.link([(items[at].view, span.text) for at, span in unknown.items()])
-        return starts | dict(zip(unknown, map(Start, unknown.values(), near), strict=True))
+        for link in (link_by_form, self._linker.link):
+            unknown = {at: start.span for at, start in starts.items() if not start.entities}
+            near = link([(items[at].view, span.text) for at, span in unknown.items()])
+            starts |= zip(unknown, map(Start, unknown.values(), near), strict=True)
+        return starts
 
     def _proposals(self, questions: dict[int, str]) -> dict[int, list[str]]:
         """The words for each question's steps, from the start outwards."""

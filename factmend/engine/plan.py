@@ -35,7 +35,8 @@ class Step:
 
     A backward step leads from an object to its subjects. `question` asks for this hop alone, in the
     user's words, with `{}` for where it starts. An `implied` step only leads on to the next that is
-    not, and is passed over for a thing that has that one itself.
+    not, and is passed over for a thing that has that one itself. `others` fit the words as
+    well as `relation` does, as "Price (USD)" beside "Price (EUR)" fits "price".
     """
 
     words: str
@@ -43,6 +44,7 @@ class Step:
     backward: bool = False
     question: str = ""
     implied: bool = False
+    others: tuple[Relation, ...] = ()
 
     def asking(self, start: str) -> str:
         """The question for this hop from a name."""

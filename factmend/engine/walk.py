@@ -1,7 +1,7 @@
 """Run a batch of plans a level at a time: the graph, then passages, then the model."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from factmend.engine.answer import Answer, Status
@@ -14,7 +14,7 @@ from factmend.engine.replies import link_replies
 from factmend.engine.trail import Fork, Move, Place, Trail, only, starts
 from factmend.graph.facts import Fact, Origin, Value
 from factmend.graph.lookup import Found, Lookup, look_up
-from factmend.graph.records import Entity, Relation, slot_key
+from factmend.graph.records import RELATION, Entity, Relation, slot_key
 from factmend.graph.values import as_literal
 from factmend.retrieval.linker import link_by_name
 
@@ -83,16 +83,15 @@ def _ask_graph(moves: list[Move], level: int) -> list[Move]:
     results = iter(look_up(lookups, MAX_PLACES))
     silent = []
     for move, ways in zip(moves, tries, strict=True):
+        trail, place, _ = move
         found = [
-            (ahead, step, [(one.start, next(results)) for one in some])
-            for ahead, step, some in ways
+            (ahead, step, [(one, next(results)) for one in some]) for ahead, step, some in ways
         ]
-        for ahead, step, namesakes in found:
-            if spoken := [
-                (start, hop) for start, hop in namesakes if hop.facts is not None or hop.is_cut
-            ]:
-                for branch, hop in _branches(move[0], move[1], spoken):
-                    _follow(move[0], replace(branch, ahead=ahead) if ahead else branch, step, hop)
+        for ahead, step, tried in found:
+            if spoken := [(one, hop) for one, hop in tried if hop.facts is not None or hop.is_cut]:
+                for way, own, namesakes in _by_relation(trail, place, step, spoken):
+                    for branch, hop in _branches(trail, way, namesakes):
+                        _follow(trail, replace(branch, ahead=ahead) if ahead else branch, own, hop)
                 break
         else:
             silent.append(move)
@@ -101,8 +100,23 @@ def _ask_graph(moves: list[Move], level: int) -> list[Move]:
 
 def _lookups(trail: Trail, place: Place, step: Step) -> list[Lookup]:
     values = starts(place.name, place.entities or (), step.backward)
-    relation = step.relation
-    return [Lookup(trail.item.view, v, relation, step.backward) for v in values] if relation else []
+    relations = (step.relation, *step.others) if step.relation else ()
+    return [Lookup(trail.item.view, v, r, step.backward) for r in relations for v in values]
+
+
+def _by_relation(
+    trail: Trail, place: Place, step: Step, spoken: list[tuple[Lookup, Found]]
+) -> Iterator[tuple[Place, Step, list[tuple[Value, Found]]]]:
+    """Each of a step's relations is a fork, even a lone one, so euros never meet dollars."""
+    if not step.others:
+        yield place, step, [(one.start, hop) for one, hop in spoken]
+        return
+    forks = trail.doubts.setdefault(doubt := RELATION + step.others[0].id, [])
+    for relation in dict.fromkeys(one.relation for one, _ in spoken):
+        fork = Fork(Status.AMBIGUOUS, doubt, relation.id, relation.label)
+        forks += [fork] * (fork not in forks)
+        own = [(one.start, hop) for one, hop in spoken if one.relation == relation]
+        yield replace(place, forks=(*place.forks, fork)), replace(step, relation=relation), own
 
 
 def _branches(

@@ -4,13 +4,14 @@ Only the texts decide. Whether a relation would lead to an answer is never looke
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from factmend.graph.names import relation_words
 from factmend.graph.records import Relation
+from factmend.graph.remarks import plain_name
 from factmend.graph.view import best_named
 from factmend.retrieval.encoder import Encoder, Vectors
 from factmend.retrieval.words import (
@@ -29,6 +30,19 @@ CANDIDATES = 3
 VECTORS_KEPT = 50_000
 
 _ALTERNATIVES = re.compile(r" or |/")
+_SHORT_FORMS = {
+    **dict.fromkeys(("no", "nr", "num", "#"), "number"),
+    "qty": "quantity",
+    "amt": "amount",
+    "dept": "department",
+    "mgr": "manager",
+    "tel": "telephone",
+    "addr": "address",
+    "desc": "description",
+    "dob": "date of birth",
+}
+# Before another word, "no" needs a full stop or an "of": "no claims bonus" holds no number.
+_SHORT_FORM = re.compile(rf"(?<!\S)(?!no (?!of ))({'|'.join(_SHORT_FORMS)})\.?(?!\S)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +57,28 @@ class Match:
     kin: tuple[Relation, ...] = ()
 
 
-def names_of(relation: Relation) -> list[str]:
-    """Its label and aliases as plain words, and each side of a name such as "owner or tenant"."""
-    names = [relation_words(name) for name in relation.names]
-    sides = [side.strip() for name in names for side in _ALTERNATIVES.split(name)]
+def own_names(relations: Iterable[Relation]) -> set[str]:
+    return {relation_words(name) for relation in relations for name in relation.names}
+
+
+def spoken_names(relation: Relation, taken: Container[str] = ()) -> list[str]:
+    """How people say its headings: with no remark in brackets, and short forms written out.
+
+    A name that is `taken` is another relation's own.
+    """
+    found = []
+    for name in map(relation_words, relation.names):
+        plain = plain_name(name)
+        spelled = _SHORT_FORM.sub(lambda short: _SHORT_FORMS[short[0].rstrip(".")], plain)
+        found += [each for each in (plain, spelled) if each != name and each not in taken]
+    return list(dict.fromkeys(found))
+
+
+def names_of(relation: Relation, taken: Container[str] = ()) -> list[str]:
+    """Its label, aliases and spoken names as plain words, and each side of "owner or tenant"."""
+    names = [*map(relation_words, relation.names), *spoken_names(relation, taken)]
+    whole = (name for name in names if plain_name(name) == name)
+    sides = [side.strip() for name in whole for side in _ALTERNATIVES.split(name)]
     # In "title or name" the second side only says what kind of thing a value is.
     return list(dict.fromkeys(filter(None, names + [s for s in sides if stems(s) - KINDS])))
 
@@ -68,11 +100,12 @@ class RelationMatcher:
         return replace(match, kin=tuple(kin)) if len(kin) > 1 and not match.relation else match
 
     def _by_meaning(self, step: str, spare: frozenset[str], relations: Sequence[Relation]) -> Match:
+        taken = own_names(relations)
         texts = [
             (text, relation)
             for relation in relations
             if not runs_the_other_way(step, relation.label)
-            for text in _texts_of(relation)
+            for text in _texts_of(relation, taken)
         ]
         if not texts:
             return Match()
@@ -95,9 +128,9 @@ class RelationMatcher:
         return np.stack([self._vectors[text] for text in texts])
 
 
-def _texts_of(relation: Relation) -> list[str]:
+def _texts_of(relation: Relation, taken: Container[str]) -> list[str]:
     templates = (relation.question, relation.statement)
-    return names_of(relation) + [" ".join(words(text)) for text in templates if text]
+    return names_of(relation, taken) + [" ".join(words(text)) for text in templates if text]
 
 
 def _says_the_same(step: str, text: str, spare: frozenset[str]) -> bool:

@@ -8,6 +8,7 @@ How many hops some words stand for depends on the graph too. So each telling wor
 alone, and a path is weighed by how well its hops account for every one of them.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from factmend.engine.encoder.evidence import Word
@@ -76,8 +77,12 @@ def choose(
     options: list[list[Option]],
     words: list[Word],
     kind: Kind,
+    as_one: Mapping[int, int],
 ) -> Choice:
-    """The likeliest path. `options` are those of every row of the probe."""
+    """The likeliest path. `options` are those of every row of the probe.
+
+    Relations that `as_one` gives one number are told apart later, so they are no rivals here.
+    """
     length = len(path.steps)
     steps = options[path.row : path.row + length]
     search = _Search(routes, start, path, steps, words)
@@ -101,7 +106,8 @@ def choose(
     ]
     total = sum(partial.weight for partial in beam)
     for weight, hops, _ in beam:
-        first = alike.get(roles := tuple(hop.role for hop in hops), Choice(hops, 0.0))
+        roles = tuple(2 * as_one.get(hop.role // 2, hop.role // 2) + hop.role % 2 for hop in hops)
+        first = alike.get(roles, Choice(hops, 0.0))
         alike[roles] = Choice(first.hops, first.chance + weight / total)
     return max(alike.values(), key=lambda choice: choice.chance)
 

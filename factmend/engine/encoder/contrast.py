@@ -14,6 +14,7 @@ from factmend.engine.encoder.step_reader import ReadPath
 from factmend.engine.schema import Schema
 from factmend.graph.names import unqualified
 from factmend.graph.records import Relation
+from factmend.graph.remarks import remark
 from factmend.retrieval.relations import names_of
 from factmend.retrieval.words import CHANGING, KINDS, stems, stems_in_order
 
@@ -69,8 +70,10 @@ def _issuers(relation: Relation) -> list[frozenset[str]]:
 @lru_cache(maxsize=10_000)
 def _contrasts(said: str, relation: Relation) -> bool:
     asked = stems_in_order(said)
-    names = [stems_in_order(name) for name in names_of(relation) if " or " not in name]
-    return asked not in names and any(_differs(asked, name) for name in names)
+    names = {name: stems_in_order(name) for name in names_of(relation) if " or " not in name}
+    # A unit has many spellings, and `Remarks` judges those.
+    plain = (stemmed for name, stemmed in names.items() if not remark(name))
+    return asked not in names.values() and any(_differs(asked, name) for name in plain)
 
 
 def _differs(asked: tuple[str, ...], name: tuple[str, ...]) -> bool:

@@ -10,7 +10,7 @@ from factmend.engine.encoder.reader import Reading
 from factmend.engine.encoder.step_reader import Asked, ReadPath
 from factmend.engine.start import Span
 from factmend.graph.records import Relation
-from factmend.retrieval.relations import names_of
+from factmend.retrieval.relations import names_of, own_names
 from factmend.retrieval.words import stem, stems_in_order
 
 # These were set on the development questions. Where words spell a relation's name: the chance that
@@ -57,10 +57,11 @@ class Spellings:
         self._roles: dict[tuple[str, ...], set[int]] = {}
         # The relations whose templates use each word.
         self.worded: dict[str, set[int]] = {}
+        self.names = own_names(relations)
         for at, relation in enumerate(relations):
             for used in stems_in_order(f"{relation.question} {relation.statement}"):
                 self.worded.setdefault(used, set()).add(2 * at)
-            for name in names_of(relation):
+            for name in names_of(relation, self.names):
                 if stems := stems_in_order(name):
                     self._roles.setdefault(stems, set()).add(2 * at)
         self._lengths = sorted(set(map(len, self._roles)), reverse=True)

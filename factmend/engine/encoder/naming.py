@@ -5,14 +5,15 @@ the graph has only that.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from factmend.engine.encoder.reader import Reading
 from factmend.engine.start import Span, Start, looks_named, spans
-from factmend.graph.names import unqualified
+from factmend.graph.forms import has_legal_form
+from factmend.graph.names import relation_words, unqualified
 from factmend.graph.view import View
-from factmend.retrieval.linker import NearLinker, link_by_name
+from factmend.retrieval.linker import NearLinker, link_by_form, link_by_name
 from factmend.retrieval.words import stems
 
 # How far below the network's own choice a known name's score may be: if it leaves out capitals or
@@ -25,19 +26,31 @@ _LISTED_BEFORE = re.compile(rf"(?<=\s){_NAMED},? (?:and|or) (?:the )?$|[,:] {_NA
 _LISTED_AFTER = re.compile(r",? (?:and|or) (?:the )?(?=[A-Z0-9])(?!I\b)")
 _WORD_BEFORE = re.compile(r"\w+ $")
 _WORD_AFTER = re.compile(r" \w+")
+_FORM_AFTER = re.compile(r",? [A-Z][\w.]*")
 
 
 _Asked = tuple[Reading, View]
 
 
-def find_starts(asked: Sequence[_Asked], linker: NearLinker) -> list[list[Start]]:
-    """As many names as each question's form has, in their order. Fewer if it has not that many."""
+def find_starts(
+    asked: Sequence[_Asked], linker: NearLinker, headings: Container[str] = ()
+) -> list[list[Start]]:
+    """As many names as each question's form has, in their order. Fewer if it has not that many.
+
+    `headings` are the names of the relations.
+    """
     starts = [[Start(r.span(*name)) for name in r.names[: r.form.names]] for r, _ in asked]
-    _widen(asked, starts, [_beside(r, found) for (r, _), found in zip(asked, starts, strict=True)])
+    beside = [_beside(reading, found) for (reading, _), found in zip(asked, starts, strict=True)]
+    _widen(asked, starts, _known(asked, beside))
     unknown = [at for at, found in enumerate(starts) if not all(s.entities for s in found)]
     if unknown:
         rest, found = [asked[at] for at in unknown], [starts[at] for at in unknown]
-        _widen(rest, found, [spans(reading.question) for reading, _ in rest])
+        known = _known(rest, [spans(reading.question) for reading, _ in rest])
+        _widen(
+            rest, found, [a + b for a, b in zip(known, _in_other_forms(rest, found), strict=True)]
+        )
+        for (reading, _), own, names in zip(rest, found, known, strict=True):
+            own[:] = [_as_code(reading.question, start, names, headings) for start in own]
         _respell(rest, found, linker)
     return [sorted(found, key=lambda start: start.span.start) for found in starts]
 
@@ -63,12 +76,34 @@ def _beside(reading: Reading, starts: list[Start]) -> list[Span]:
     return found
 
 
-def _widen(asked: Sequence[_Asked], starts: list[list[Start]], options: list[list[Span]]) -> None:
-    """Put a known name from among the options in place of each start that has no entity."""
+def _known(asked: Sequence[_Asked], options: list[list[Span]]) -> list[list[Start]]:
     names = [(view, s.text) for (_, view), found in zip(asked, options, strict=True) for s in found]
     linked = iter(link_by_name(names, qualified=True))
-    for (reading, _), found, candidates in zip(asked, starts, options, strict=True):
-        known = [Start(span, entities) for span in candidates if (entities := next(linked))]
+    return [[Start(s, entities) for s in found if (entities := next(linked))] for found in options]
+
+
+def _in_other_forms(asked: Sequence[_Asked], starts: list[list[Start]]) -> list[list[Start]]:
+    """The marked names that the graph has with another legal form or title, or with none."""
+    options = [
+        [_with_legal_form(reading.question, start.span) for start in found if not start.entities]
+        for (reading, _), found in zip(asked, starts, strict=True)
+    ]
+    names = [(view, s.text) for (_, view), found in zip(asked, options, strict=True) for s in found]
+    linked = iter(link_by_form(names))
+    return [[Start(s, entities) for s in found if (entities := next(linked))] for found in options]
+
+
+def _with_legal_form(question: str, span: Span) -> Span:
+    """If one follows that was not marked."""
+    after = _FORM_AFTER.match(question, span.end)
+    if after and has_legal_form(longer := question[span.start : after.end()]):
+        return Span(longer, span.start, after.end())
+    return span
+
+
+def _widen(asked: Sequence[_Asked], starts: list[list[Start]], options: list[list[Start]]) -> None:
+    """Put a known name from among the options in place of each start that has no entity."""
+    for (reading, _), found, known in zip(asked, starts, options, strict=True):
         for at, start in enumerate(found):
             others = [other.span for other in found if other is not start]
             free = [name for name in known if not any(map(name.span.overlaps, others))]
@@ -96,6 +131,15 @@ def _best(reading: Reading, marked: Span, known: list[Start]) -> Start | None:
         if reading.score(name.span) >= reading.score(marked) - doubt:
             fitting.append(name)
     return max(fitting, key=lambda name: reading.score(name.span), default=None)
+
+
+def _as_code(question: str, start: Start, known: list[Start], headings: Container[str]) -> Start:
+    """In "SKU AC-220" the name is the code alone, if the word before it is a relation."""
+    for name in () if start.entities else known:
+        is_code = name.span.end == start.span.end and any(map(str.isdigit, name.span.text))
+        if is_code and relation_words(question[start.span.start : name.span.start]) in headings:
+            return name
+    return start
 
 
 def _respell(asked: Sequence[_Asked], starts: list[list[Start]], linker: NearLinker) -> None:

@@ -1,6 +1,8 @@
 """For each step, the graph's relations that its words may mean."""
 
-from collections.abc import Iterable
+import math
+from collections import Counter
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 import torch
@@ -10,8 +12,10 @@ from factmend.engine.encoder.bert import WIDTH, Bert
 from factmend.engine.encoder.matcher import Probe, plain_text, signs, text_features
 from factmend.engine.encoder.network import Network
 from factmend.engine.magnitudes import Holds
+from factmend.engine.remarks import Remarks
 from factmend.engine.schema import Schema
 from factmend.graph.records import Entity, Relation
+from factmend.retrieval.relations import own_names, spoken_names
 
 # The role of a step for which the graph has no relation.
 ABSENT = -1
@@ -56,7 +60,8 @@ class RelationTable:
 
     def __init__(self, network: Network, schema: Schema, features: Features) -> None:
         self._matcher = network.matcher
-        pairs = [(at, text) for at, r in enumerate(schema.relations) for text in texts_of(r)]
+        taken = own_names(schema.relations)
+        pairs = [(at, text) for at, r in enumerate(schema.relations) for text in texts_of(r, taken)]
         self._owners = network.bert.pad([[at for at, _ in pairs]])[0]
         if not pairs:
             return
@@ -65,6 +70,11 @@ class RelationTable:
         known = features.of([*(text for _, text in pairs), *names])
         self._texts = self._matcher.texts(torch.stack([known[text] for _, text in pairs]))
         self._holds = network.bert.pad([[int(holds) for holds in schema.holds]])[0]
+        # "Price (EUR)" and "Price (USD)" together are as likely as one "Price" would be.
+        alike = Remarks(schema.relations).alike
+        sizes = Counter(alike.values())
+        shares = [sizes[alike[at]] if at in alike else 1 for at in range(len(schema.relations))]
+        self._shares = network.bert.words.new_tensor([TEMPERATURE * math.log(n) for n in shares])
         nothing = network.bert.words.new_zeros(WIDTH)
         self._ends = torch.stack(
             [
@@ -86,6 +96,7 @@ class RelationTable:
         owners = self._owners[index]
         ends = leads.gather(1, owners[..., None].expand(-1, -1, 2))
         fit, backward = self._matcher.fit(probe, self._texts.take(index), self._holds[owners], ends)
+        fit = fit - self._shares[owners]
         # A relation counts once, by its best text, however many it has.
         is_beaten = (owners[:, :, None] == owners[:, None]) & (fit[:, :, None] < fit[:, None])
         logits = torch.cat(
@@ -110,8 +121,8 @@ class RelationTable:
         ]
 
 
-def texts_of(relation: Relation) -> list[str]:
-    texts = (*relation.names, relation.question, relation.statement)
+def texts_of(relation: Relation, taken: Container[str]) -> list[str]:
+    texts = (*relation.names, *spoken_names(relation, taken), relation.question, relation.statement)
     return list(dict.fromkeys(plain_text(text) for text in texts if text))
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from factmend.engine.encoder.routes import Routes
 from factmend.engine.encoder.step_reader import Asked, ReadPath, read_paths
 from factmend.engine.plan import Item, Plan
 from factmend.engine.proposed import basis, basis_key
+from factmend.engine.remarks import Remarks, ends_in_unit
 from factmend.engine.schema import Schema
 from factmend.engine.start import Start
 from factmend.engine.worded.planner import WordedPlanner
@@ -34,6 +36,8 @@ from factmend.retrieval.linker import NearLinker
 
 # The encoder's states are held for so many questions at a time.
 QUESTIONS_A_ROUND = 2048
+# Below this the unit was needed to understand the question, as in "How much is it in euros?"
+SURE_WITHOUT_UNIT = 0.5
 
 
 class _Prepared(NamedTuple):
@@ -45,6 +49,7 @@ class _Prepared(NamedTuple):
     routes: Routes
     spellings: Spellings
     wordings: Wordings
+    remarks: Remarks
 
 
 class EncoderPlanner:
@@ -79,11 +84,27 @@ class EncoderPlanner:
         return self._by_schema(prepared, items)
 
     def _by_schema(self, prepared: _Prepared, items: list[Item]) -> list[Plan]:
+        remarks = prepared.remarks
+        shorter = {
+            at: replace(item, question=question)
+            for at, item in enumerate(items)
+            if (question := remarks.without_unit(item.question))
+        }
+        plans = self._read(prepared, [*items, *shorter.values()])
+        for at, plan in zip(shorter, plans[len(items) :], strict=True):
+            if (plan.confidence or 0) >= SURE_WITHOUT_UNIT and ends_in_unit(
+                items[at].question, plan
+            ):
+                plans[at] = plan
+        return [remarks.settle(item.question, plans[at]) for at, item in enumerate(items)]
+
+    def _read(self, prepared: _Prepared, items: list[Item]) -> list[Plan]:
         readings = read(self._network, [item.question for item in items])
         pairs = [(reading, item.view) for reading, item in zip(readings, items, strict=True)]
+        named = find_starts(pairs, self._linker, prepared.spellings.names)
         starts = [
             found if len(found) == reading.form.names and not reading.tokens.is_cut else []
-            for reading, found in zip(readings, find_starts(pairs, self._linker), strict=True)
+            for reading, found in zip(readings, named, strict=True)
         ]
         parts = self._parts(pairs, starts, prepared)
         return [
@@ -113,7 +134,9 @@ class EncoderPlanner:
         for (_, start, _), names, step, held in zip(meant, asked, steps, roles, strict=True):
             path, options, words = step
             known, kind = frozenset().union(*held.values()), asked_kind(names, prepared.schema)
-            choice = choose(prepared.routes, known, path, options, words, kind)
+            choice = choose(
+                prepared.routes, known, path, options, words, kind, prepared.remarks.alike
+            )
             first = choice.hops[0].role if choice.hops else ABSENT
             yield Part(able(start, held, first, prepared.schema), path, choice)
 
@@ -122,7 +145,7 @@ class EncoderPlanner:
         if not held or held.key is not basis_key(view) or held.schema.relations != relations:
             schema = Schema(basis(view), relations)
             table = RelationTable(self._network, schema, self._features)
-            words = Spellings(relations), Wordings(relations)
+            words = Spellings(relations), Wordings(relations), Remarks(relations)
             held = _Prepared(basis_key(view), schema, table, Routes(schema), *words)
         self._prepared = held
         return held

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from factmend.engine.magnitudes import Holds, holds, magnitude
+from factmend.engine.remarks import Remarks
 from factmend.engine.samples import samples
 from factmend.engine.sentences import grammar
 from factmend.engine.sentences.clauses import parse
@@ -85,7 +86,13 @@ class _Reader:
                 continue
             if match:
                 matches[at] = match
-        matches |= self._by_meaning({at: s for at, s in said.items() if at not in matches})
+        guessed = self._by_meaning({at: s for at, s in said.items() if at not in matches})
+        remarks = Remarks(self._relations)
+        for at, match in guessed.items():
+            if len(fits := remarks.fitting(said[at].template, match.relation)) > 1:
+                self._reading.refusals[at] = _fits_several(said.pop(at), fits)
+            else:
+                matches[at] = match
         for at, (relation, is_turned) in matches.items():
             self._keep(at, said[at], relation, is_turned)
         rest = {at: dated(s) if _is_date(s) else s for at, s in said.items() if at not in matches}
@@ -157,8 +164,7 @@ class _Reader:
         if not found and _is_date(said):
             found = self._wordings.matches(dated(said))
         if len(found) > 1:
-            labels = " and ".join(repr(match.relation.label) for match in found[:3])
-            raise Unreadable(f"{said.label!r} fits the relations {labels}; use the words of one")
+            raise Unreadable(_fits_several(said, [match.relation for match in found]))
         if found:
             return said, found[0]
         if said.form is Form.VERB and grammar.is_form_of(said.label, grammar.LEAVING):
@@ -261,6 +267,11 @@ class _Reader:
             spelled(said.old, True),
             self._notes[at],
         )
+
+
+def _fits_several(said: Statement, relations: list[Relation]) -> str:
+    labels = " and ".join(repr(relation.label) for relation in relations[:3])
+    return f"{said.label!r} fits the relations {labels}; use the words of one"
 
 
 def _halves(name: Phrase) -> list[str]:
