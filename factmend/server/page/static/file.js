@@ -82,7 +82,7 @@ function readOptions() {
       "div.fields",
       textField("Sheet", "sheet"),
       textField("Columns, in order", "columns", { placeholder: "subject,relation,object" }),
-      choiceField("Layout", "wide", { ...guess, false: "A fact a row", true: "A subject a row" }),
+      choiceField("Wide table", "wide", { ...guess, false: "A fact a row", true: "A subject a row" }),
       choiceField("Dates", "dates", { ...guess, dmy: "Day first", mdy: "Month first" }),
       choiceField("Decimal mark", "decimal", { ...guess, ".": "Point", ",": "Comma" }),
       choiceField("Prose in base facts", "read_as", {
