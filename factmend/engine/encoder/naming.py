@@ -5,13 +5,15 @@ the graph has only that.
 """
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import replace
+from functools import partial
 
 from factmend.engine.encoder.reader import Reading
 from factmend.engine.start import Span, Start, looks_named, spans
 from factmend.graph.forms import has_legal_form
 from factmend.graph.names import relation_words, unqualified
+from factmend.graph.records import Entity
 from factmend.graph.view import View
 from factmend.retrieval.linker import NearLinker, link_by_form, link_by_name
 from factmend.retrieval.words import stems
@@ -30,6 +32,8 @@ _FORM_AFTER = re.compile(r",? [A-Z][\w.]*")
 
 
 _Asked = tuple[Reading, View]
+_Link = Callable[[Sequence[tuple[View, str]]], list[tuple[Entity, ...]]]
+_BY_NAME = partial(link_by_name, qualified=True)
 
 
 def find_starts(
@@ -76,9 +80,11 @@ def _beside(reading: Reading, starts: list[Start]) -> list[Span]:
     return found
 
 
-def _known(asked: Sequence[_Asked], options: list[list[Span]]) -> list[list[Start]]:
+def _known(
+    asked: Sequence[_Asked], options: list[list[Span]], link: _Link = _BY_NAME
+) -> list[list[Start]]:
     names = [(view, s.text) for (_, view), found in zip(asked, options, strict=True) for s in found]
-    linked = iter(link_by_name(names, qualified=True))
+    linked = iter(link(names))
     return [[Start(s, entities) for s in found if (entities := next(linked))] for found in options]
 
 
@@ -88,9 +94,7 @@ def _in_other_forms(asked: Sequence[_Asked], starts: list[list[Start]]) -> list[
         [_with_legal_form(reading.question, start.span) for start in found if not start.entities]
         for (reading, _), found in zip(asked, starts, strict=True)
     ]
-    names = [(view, s.text) for (_, view), found in zip(asked, options, strict=True) for s in found]
-    linked = iter(link_by_form(names))
-    return [[Start(s, entities) for s in found if (entities := next(linked))] for found in options]
+    return _known(asked, options, link_by_form)
 
 
 def _with_legal_form(question: str, span: Span) -> Span:

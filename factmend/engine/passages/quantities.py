@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from factmend.engine.magnitudes import MONTH, ROUGHLY, plain_eras
 from factmend.engine.number_words import SCALES, in_digits
-from factmend.engine.passages.units import CODES, UNITS, Unit
+from factmend.engine.passages.units import CURRENCY_SIGNS, UNITS, Unit
 
 # A rounded figure stands for those that round to it, but none further off than these shares.
 ROUGH, ROUNDED, BEYOND = Fraction(5, 100), Fraction(3, 100), Fraction(20, 100)
@@ -64,9 +64,7 @@ _DATES = [
     )
 ]
 _UNIT = "|".join(map(re.escape, sorted(UNITS, key=len, reverse=True)))
-_CURRENCY = r"(?:us|ca?|au?|nz)\$|[$€£¥₹]|usd|eur|gbp|jpy|cad|aud|nzd|chf|cny|rmb|inr|" + "|".join(
-    CODES
-)
+_CURRENCY = "|".join(map(re.escape, CURRENCY_SIGNS))
 _AMOUNT = re.compile(
     rf"{_HEDGE}(?P<minus>-|minus )?(?:(?P<currency>{_CURRENCY}) ?)?"
     r"(?P<number>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+/[1-9]\d?(?!\d)|\d*\.\d+|\d+)"

@@ -70,10 +70,14 @@ def reader_loader(choice: str | Reader | None) -> Callable[[Driver | None], Read
     return lambda llm: choice if isinstance(choice, NamedReader) else OwnReader(choice)
 
 
+def loaded(reader: Reader) -> Reader:
+    """One that is named shows what else it offers only once it is loaded."""
+    return reader.loaded if isinstance(reader, NamedReader) else reader
+
+
 def judge_of(reader: Reader) -> Judge | None:
-    """The reader, if it has a checker. One that is named is loaded to tell."""
-    loaded = reader.loaded if isinstance(reader, NamedReader) else reader
-    return loaded if isinstance(loaded, Judge) else None
+    """The reader, if it has a checker."""
+    return model if isinstance(model := loaded(reader), Judge) else None
 
 
 def preload_reading(reader: Reader) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from factmend.engine.passages.claims import Case, Sources
-from factmend.engine.passages.readers import NamedReader
+from factmend.engine.passages.readers import loaded
 from factmend.engine.passages.reading import Asked, Guess, Judge, Reader, Verdict
 from factmend.engine.passages.second_claims import add_second_claims
 from factmend.engine.passages.weighing import weigh
@@ -17,8 +17,8 @@ HOPELESS = 0.98
 
 def read_sources(reader: Reader, asked: Sequence[Sources]) -> list[Verdict]:
     """Each step is one batch for all the questions."""
-    if isinstance(reader, NamedReader) and any(one.passages for one in asked):
-        reader = reader.loaded
+    if any(one.passages for one in asked):
+        reader = loaded(reader)
     cases = [Case(one) for one in asked]
     sources = [(case, passage) for case in cases for passage in dict.fromkeys(case.asked.passages)]
     for (case, _), guess in zip(sources, _guess(reader, sources), strict=True):

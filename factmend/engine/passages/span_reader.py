@@ -12,12 +12,12 @@ from factmend.engine.passages.evidence import evidence_of
 from factmend.engine.passages.reading import Asked, Finding
 from factmend.engine.passages.spans import located
 from factmend.retrieval.models import best_device
+from factmend.retrieval.passages.remembered import REMEMBERED
 
 MOST_TOKENS = 512
 # In characters: with the question, about as many as those tokens hold.
 MOST_SHOWN = 1_600
 ANSWER_TOKENS = 30
-REMEMBERED = 20_000
 
 
 class SpanReader:

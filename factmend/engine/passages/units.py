@@ -13,8 +13,20 @@ class Unit(NamedTuple):
     zero: Fraction = Fraction(0)
 
 
-# Currencies that are known only by their code.
-CODES = ("brl", "dkk", "hkd", "mxn", "nok", "pln", "sek", "sgd")
+# Each has its signs, which may also stand before a figure, and its words.
+_CURRENCIES = {
+    "dollars": ("$ us$ usd", "dollar us_dollar"),
+    "euros": ("€ eur", "euro"),
+    "sterling": ("£ gbp", "pounds_sterling"),
+    "yen": ("¥ jpy", "yen"),
+    "cad": ("cad c$ ca$", "canadian_dollar"),
+    "aud": ("aud a$ au$", "australian_dollar"),
+    "nzd": ("nzd nz$", "new_zealand_dollar"),
+    "chf": ("chf", "swiss_franc"),
+    "cny": ("cny rmb", "yuan"),
+    "inr": ("₹ inr", "indian_rupee"),
+} | {code: (code, "") for code in ("brl", "dkk", "hkd", "mxn", "nok", "pln", "sek", "sgd")}
+CURRENCY_SIGNS = [sign for signs, _ in _CURRENCIES.values() for sign in signs.split()]
 # Each unit is its size and its spellings, which may also take an "s" if they are words.
 _TABLE: dict[tuple[str, str], str] = {
     ("length", "metric"): """0.001 mm millimetre, 0.01 cm centimetre, 1 m metre,
@@ -40,17 +52,7 @@ _TABLE: dict[tuple[str, str], str] = {
     ("power", "metric"): "1 w watt, 1000 kw kilowatt, 1000000 mw megawatt, 1000000000 gw gigawatt",
     ("power", "imperial"): "745.7 hp horsepower",
     ("share", ""): "1 % percent per_cent",
-    ("dollars", ""): "1 $ us$ usd dollar us_dollar",
-    ("euros", ""): "1 € eur euro",
-    ("sterling", ""): "1 £ gbp pounds_sterling",
-    ("yen", ""): "1 ¥ jpy yen",
-    ("cad", ""): "1 cad c$ ca$ canadian_dollar",
-    ("aud", ""): "1 aud a$ au$ australian_dollar",
-    ("nzd", ""): "1 nzd nz$ new_zealand_dollar",
-    ("chf", ""): "1 chf swiss_franc",
-    ("cny", ""): "1 cny rmb yuan",
-    ("inr", ""): "1 ₹ inr indian_rupee",
-} | {(code, ""): f"1 {code}" for code in CODES}
+} | {(name, ""): f"1 {signs} {words}" for name, (signs, words) in _CURRENCIES.items()}
 _CELSIUS = Unit("temperature", "metric")
 _FAHRENHEIT = Unit("temperature", "imperial", Fraction(5, 9), Fraction(32))
 
